@@ -1,4 +1,4 @@
-// Package monerotest reads Monero's test vectors.
+// Package monerotest reads Monero's test vectors, and stands in for a node.
 package monerotest
 
 import (

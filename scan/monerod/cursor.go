@@ -1,0 +1,87 @@
+package monerod
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"slices"
+)
+
+// rememberedBlocks is the depth to which a fork is located exactly.
+const rememberedBlocks = 128
+
+// Cursor is a place in the chain. Save both its fields to resume later.
+type Cursor struct {
+	Height uint64     // of the next block to fetch
+	Recent [][32]byte // hashes of the blocks just below Height, oldest first; may be empty
+	_      struct{}
+}
+
+// After returns the cursor that follows blocks, a page that was fetched at c.
+func (c Cursor) After(blocks []Block) Cursor {
+	recent := slices.Clone(c.Recent)
+	for i := range blocks {
+		recent = append(recent, blocks[i].Hash)
+	}
+	return Cursor{Height: c.Height + uint64(len(blocks)), Recent: recent[max(0, len(recent)-rememberedBlocks):]}
+}
+
+// Rewind returns the cursor at an earlier height, such as that of a [ReorgError].
+func (c Cursor) Rewind(height uint64) Cursor {
+	height = min(height, c.Height)
+	dropped := min(c.Height-height, uint64(len(c.Recent)))
+	return Cursor{Height: height, Recent: c.Recent[:len(c.Recent)-int(dropped)]}
+}
+
+// ReorgError reports that blocks behind a cursor have left the node's chain.
+type ReorgError struct {
+	// Height is that of the first block replaced: forget what was found there and above.
+	// It is zero if the node has none of the cursor's hashes.
+	Height uint64
+	_      struct{}
+}
+
+// Error implements the error interface.
+func (e *ReorgError) Error() string {
+	return fmt.Sprintf("the chain was reorganised from height %d", e.Height)
+}
+
+// checkCursor returns a ReorgError if a chain of the given length contradicts the cursor.
+func (c *Client) checkCursor(ctx context.Context, at Cursor, length uint64) error {
+	oldest := at.Height - uint64(len(at.Recent))
+	end := min(at.Height, length)
+	// Blocks below shared are on both chains, and those from replaced to end are not.
+	shared, replaced := oldest, end
+	for probe := end - 1; shared < replaced; probe = shared + (replaced-shared)/2 {
+		hash, err := c.blockHash(ctx, probe)
+		if err != nil {
+			return err
+		}
+		if hash == at.Recent[probe-oldest] {
+			shared = probe + 1
+		} else {
+			replaced = probe
+		}
+	}
+	switch replaced {
+	case end:
+		return nil
+	case oldest:
+		return &ReorgError{}
+	}
+	return &ReorgError{Height: replaced}
+}
+
+func (c *Client) blockHash(ctx context.Context, height uint64) ([32]byte, error) {
+	var result struct {
+		Header struct{ Hash string } `json:"block_header"`
+	}
+	if err := c.call(ctx, "get_block_header_by_height", map[string]uint64{"height": height}, &result); err != nil {
+		return [32]byte{}, err
+	}
+	hash, err := hex.DecodeString(result.Header.Hash)
+	if err != nil || len(hash) != 32 {
+		return [32]byte{}, fmt.Errorf("the hash of block %d is not 64 hexadecimal digits", height)
+	}
+	return [32]byte(hash), nil
+}

@@ -4,6 +4,7 @@ go 1.26.8
 
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
+	github.com/bits-and-blooms/bitset v1.25.0 // indirect
 	github.com/cogentcore/webgpu v0.23.0 // indirect
 	github.com/consensys/gnark-crypto v0.22.0 // indirect
 	github.com/ebitengine/purego v0.11.3 // indirect

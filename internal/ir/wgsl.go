@@ -1,0 +1,295 @@
+package ir
+
+import (
+	"fmt"
+	"strings"
+)
+
+// EntryPoint is the name of a kernel's entry point in WGSL.
+const EntryPoint = "main"
+
+// WGSL prints the kernel. Binding 0 of group 0 is a uniform buffer of
+// [Kernel.UniformBytes], and Buffers[i] is binding i + 1.
+//
+// The text keeps to what both naga 0.19 and Chromium accept and compute alike:
+// no pointers, an initialiser on every variable, one operator to an expression.
+func (k *Kernel) WGSL() string {
+	p := &wgslPrinter{emulated: map[string]bool{}}
+	for _, f := range k.functions {
+		if f.live {
+			p.function(f)
+		}
+	}
+	p.line("@compute @workgroup_size(%d)", k.Threads)
+	p.line("fn %s(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3<u32>) {", EntryPoint)
+	for _, a := range k.arrays {
+		if a.space == spaceLocal {
+			p.line("  var %s: array<%s, %d>;", a.label(), wgslType(a.width), a.length)
+		}
+	}
+	p.block(k.body)
+	p.line("}")
+	code := p.text.String()
+
+	p.text.Reset()
+	p.declarations(k)
+	return p.text.String() + code
+}
+
+// UniformBytes is the size of the header and parameters, padded to whole vectors.
+func (k *Kernel) UniformBytes() int { return (HeaderWords + k.ParamWords + 3) / 4 * 16 }
+
+type wgslPrinter struct {
+	text     strings.Builder
+	depth    int
+	emulated map[string]bool // the emulations that the code calls
+}
+
+// wgslEmulations stand in for the instructions that WGSL lacks. A carry or borrow is 0 or 1.
+var wgslEmulations = []struct{ name, code string }{
+	{"mul_wide", `fn mul_wide(x: u32, y: u32) -> vec2<u32> {
+  let x0 = x & 0xffffu; let x1 = x >> 16u; let y0 = y & 0xffffu; let y1 = y >> 16u;
+  let s = (x1 * y0) + ((x0 * y0) >> 16u);
+  let t = (x0 * y1) + (s & 0xffffu);
+  return vec2<u32>(x * y, (x1 * y1) + (s >> 16u) + (t >> 16u));
+}`},
+	{"add_carry", `fn add_carry(x: u32, y: u32, carry: u32) -> vec2<u32> {
+  let s = x + y; let t = s + carry;
+  return vec2<u32>(t, u32(s < x) | u32(t < s));
+}`},
+	{"sub_borrow", `fn sub_borrow(x: u32, y: u32, borrow: u32) -> vec2<u32> {
+  let d = x - y;
+  return vec2<u32>(d - borrow, u32(x < y) | u32(d < borrow));
+}`},
+	{"shuffle", `var<workgroup> shuffled: array<u32, THREADS>;
+fn shuffle(x: u32, lane: u32, thread: u32) -> u32 {
+  workgroupBarrier();
+  shuffled[thread] = x;
+  workgroupBarrier();
+  return shuffled[(thread & 0xffffffe0u) | (lane & 31u)];
+}`},
+}
+
+func (p *wgslPrinter) declarations(k *Kernel) {
+	p.line("// %s", k.Name)
+	p.line("@group(0) @binding(0) var<uniform> params: array<vec4<u32>, %d>;", k.UniformBytes()/16)
+	for i, m := range k.Buffers {
+		access, item := "read_write", wgslType(m.width)
+		switch m.space {
+		case spaceTable:
+			access = "read"
+		case spaceAtomic:
+			item = "atomic<u32>"
+		}
+		p.line("@group(0) @binding(%d) var<storage, %s> %s: array<%s>;", i+1, access, m.label(), item)
+	}
+	for _, a := range k.arrays {
+		if a.space == spaceShared {
+			p.line("var<workgroup> %s: array<%s, %d>;", a.label(), wgslType(a.width), a.length)
+		}
+	}
+	for _, e := range wgslEmulations {
+		if p.emulated[e.name] {
+			p.line("%s", strings.ReplaceAll(e.code, "THREADS", fmt.Sprint(k.Threads)))
+		}
+	}
+}
+
+// label is unique in the kernel, and is no keyword of either language.
+func (m *memory) label() string {
+	if m.space >= spaceShared {
+		return fmt.Sprintf("%s_a%d", m.name, m.slot)
+	}
+	return fmt.Sprintf("%s_b%d", m.name, m.slot)
+}
+
+func wgslType(words int) string {
+	switch {
+	case words == 1:
+		return "u32"
+	case words <= 4:
+		return fmt.Sprintf("vec%d<u32>", words)
+	}
+	return fmt.Sprintf("array<u32, %d>", words)
+}
+
+func (p *wgslPrinter) line(format string, args ...any) {
+	p.text.WriteString(strings.Repeat("  ", p.depth))
+	fmt.Fprintf(&p.text, format, args...)
+	p.text.WriteByte('\n')
+}
+
+func (p *wgslPrinter) function(f *function) {
+	arguments := make([]string, len(f.arguments))
+	for i, a := range f.arguments {
+		arguments[i] = p.operand(a.v) + ": u32"
+	}
+	p.line("fn %s_f(%s) -> %s {", f.name, strings.Join(arguments, ", "), wgslType(len(f.results)))
+	p.block(f.body)
+	p.line("  return %s;", p.composite(f.results))
+	p.line("}")
+}
+
+func (p *wgslPrinter) composite(vs []value) string {
+	if len(vs) == 1 {
+		return p.operand(vs[0])
+	}
+	return wgslType(len(vs)) + "(" + strings.Join(p.operands(vs), ", ") + ")"
+}
+
+func (p *wgslPrinter) operands(vs []value) []string {
+	texts := make([]string, len(vs))
+	for i, v := range vs {
+		texts[i] = p.operand(v)
+	}
+	return texts
+}
+
+func (p *wgslPrinter) operand(v value) string {
+	switch n := v.n; {
+	case n == nil:
+		return fmt.Sprintf("%#xu", v.k)
+	case n.op == opThread:
+		return "thread"
+	case n.op == opGroup:
+		return "group.x"
+	case n.op == opParam:
+		return p.param(n)
+	case n.results == 1:
+		return fmt.Sprintf("v%d", n.id)
+	default:
+		return fmt.Sprintf("v%d[%d]", n.id, v.k)
+	}
+}
+
+// param reads a parameter where it is used, so that none has to wait in a register.
+func (p *wgslPrinter) param(n *node) string {
+	if len(n.args) == 0 {
+		return fmt.Sprintf("params[%d][%d]", n.imm/4, n.imm%4)
+	}
+	index, stride := p.operand(n.args[0]), n.args[1].k
+	if stride%4 == 0 {
+		return fmt.Sprintf("params[(%s * %du) + %du][%d]", index, stride/4, n.imm/4, n.imm%4)
+	}
+	word := fmt.Sprintf("((%s * %du) + %du)", index, stride, n.imm)
+	return fmt.Sprintf("params[%s >> 2u][%s & 3u]", word, word)
+}
+
+// item names the item that an access reaches.
+func (p *wgslPrinter) item(n *node) string {
+	if n.imm == 0 {
+		return fmt.Sprintf("%s[%s]", n.memory.label(), p.operand(n.args[0]))
+	}
+	return fmt.Sprintf("%s[%s + %du]", n.memory.label(), p.operand(n.args[0]), n.imm)
+}
+
+func (p *wgslPrinter) block(s *block) {
+	p.depth++
+	for _, n := range s.nodes {
+		if n.live {
+			p.statement(n)
+		}
+	}
+	p.depth--
+}
+
+func (p *wgslPrinter) statement(n *node) {
+	a := p.operands(n.args)
+	switch n.op {
+	case opThread, opGroup, opParam, opArgument, opFence:
+	case opVar:
+		p.line("var v%d: u32 = %s;", n.id, a[0])
+	case opSet:
+		p.line("%s = %s;", a[0], a[1])
+	case opStore:
+		p.line("%s = %s;", p.item(n), p.composite(n.args[1:]))
+	case opAtomicStore:
+		p.line("atomicStore(&%s, %s);", p.item(n), a[1])
+	case opBarrier:
+		p.line("workgroupBarrier();")
+	case opIf:
+		p.line("if %s {", a[0])
+		p.block(n.body)
+		if n.orElse != nil {
+			p.line("} else {")
+			p.block(n.orElse)
+		}
+		p.line("}")
+	case opLoop:
+		p.line("loop {")
+		p.block(n.body)
+		p.line("}")
+	case opBreakUnless:
+		if n.args[0].n != nil {
+			p.line("if !%s { break; }", a[0])
+		} else {
+			p.line("if %t { break; }", n.args[0].is(0))
+		}
+	default:
+		p.line("let v%d = %s;", n.id, p.expression(n, a))
+	}
+}
+
+// wgslForms are the expressions that need nothing but their arguments.
+var wgslForms = map[opcode]struct {
+	format    string
+	emulation []string
+}{
+	opAdd:       {format: "%s + %s"},
+	opSub:       {format: "%s - %s"},
+	opMul:       {format: "%s * %s"},
+	opDiv:       {format: "%s / %s"},
+	opAnd:       {format: "%s & %s"},
+	opOr:        {format: "%s | %s"},
+	opXor:       {format: "%s ^ %s"},
+	opShl:       {format: "%s << %s"},
+	opShr:       {format: "%s >> %s"},
+	opSar:       {format: "bitcast<u32>(bitcast<i32>(%s) >> %s)"},
+	opMin:       {format: "min(%s, %s)"},
+	opMax:       {format: "max(%s, %s)"},
+	opEq:        {format: "%s == %s"},
+	opNe:        {format: "%s != %s"},
+	opLt:        {format: "%s < %s"},
+	opLe:        {format: "%s <= %s"},
+	opBoth:      {format: "%s && %s"},
+	opEither:    {format: "%s || %s"},
+	opNot:       {format: "!%s"},
+	opSelect:    {format: "select(%[3]s, %[2]s, %[1]s)"},
+	opFunnel:    {format: "(%[1]s >> %[3]s) | (%[2]s << (32u - %[3]s))"},
+	opReverse:   {format: "reverseBits(%s)"},
+	opGet:       {format: "%s"},
+	opMulWide:   {"mul_wide(%s, %s)", []string{"mul_wide"}},
+	opAddCarry:  {"add_carry(%s, %s, %s)", []string{"add_carry"}},
+	opSubBorrow: {"sub_borrow(%s, %s, %s)", []string{"sub_borrow"}},
+	opMulLoAdd:  {"add_carry(mul_wide(%s, %s).x, %s, %s)", []string{"mul_wide", "add_carry"}},
+	opMulHiAdd:  {"add_carry(mul_wide(%s, %s).y, %s, %s)", []string{"mul_wide", "add_carry"}},
+	opShuffle:   {"shuffle(%s, %s, thread)", []string{"shuffle"}},
+}
+
+func (p *wgslPrinter) expression(n *node, a []string) string {
+	switch n.op {
+	case opCall:
+		return fmt.Sprintf("%s_f(%s)", n.callee.name, strings.Join(a, ", "))
+	case opLoad:
+		return p.item(n)
+	case opAtomicLoad:
+		return fmt.Sprintf("atomicLoad(&%s)", p.item(n))
+	case opAtomicAdd:
+		return fmt.Sprintf("atomicAdd(&%s, %s)", p.item(n), a[1])
+	case opAtomicMin:
+		return fmt.Sprintf("atomicMin(&%s, %s)", p.item(n), a[1])
+	}
+	form := wgslForms[n.op]
+	for _, name := range form.emulation {
+		p.emulated[name] = true
+	}
+	return fmt.Sprintf(form.format, anys(a)...)
+}
+
+func anys(texts []string) []any {
+	args := make([]any, len(texts))
+	for i, t := range texts {
+		args[i] = t
+	}
+	return args
+}

@@ -1,0 +1,159 @@
+//go:build !nocuda && (amd64 || arm64) && ((linux && !android) || windows)
+
+package cuda
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/starkgpu/starkgpu/internal/fault"
+)
+
+// A result is a CUresult.
+type result int32
+
+const (
+	success         result = 0
+	errOutOfMemory  result = 2
+	errDeinitialize result = 4
+	errECC          result = 214
+	errNotReady     result = 600
+	// Errors from 700 on come from a kernel that faulted, and end the context.
+	// The exception is a launch that was refused for its size.
+	errFirstFatal      result = 700
+	errLaunchResources result = 701
+)
+
+// Device attributes, JIT options and flags, as cuda.h numbers them.
+const (
+	attributeMultiprocessors = 16
+	attributeIntegrated      = 18
+	attributeMapsHostMemory  = 19
+	attributeMajorVersion    = 75
+
+	jitErrorLog     = 5
+	jitErrorLogSize = 6
+
+	streamNonBlocking  = 1
+	eventDisableTiming = 2
+	hostAllocDeviceMap = 2
+
+	memoryTypeHost   = 1
+	memoryTypeDevice = 2
+)
+
+// copy2D is CUDA_MEMCPY2D.
+type copy2D struct {
+	src, dst      copySide
+	width, height uint64
+}
+
+type copySide struct {
+	x, y       uint64
+	memoryType uint32
+	host       unsafe.Pointer
+	device     uint64
+	array      uintptr
+	pitch      uint64
+}
+
+// api holds the driver's functions. A handle is a uintptr and a device address a uint64.
+type api struct {
+	init           func(flags uint32) result
+	errorString    func(r result, text **byte) result
+	deviceCount    func(count *int32) result
+	device         func(device *int32, ordinal int32) result
+	deviceName     func(name *byte, size, device int32) result
+	deviceMemory   func(bytes *uint64, device int32) result
+	attribute      func(value *int32, attribute, device int32) result
+	retainContext  func(context *uintptr, device int32) result
+	releaseContext func(device int32) result
+	pushContext    func(context uintptr) result
+	popContext     func(context *uintptr) result
+	createStream   func(stream *uintptr, flags uint32) result
+	waitStream     func(stream uintptr) result
+	destroyStream  func(stream uintptr) result
+	createEvent    func(event *uintptr, flags uint32) result
+	recordEvent    func(event, stream uintptr) result
+	queryEvent     func(event uintptr) result
+	destroyEvent   func(event uintptr) result
+	alloc          func(address *uint64, bytes uint64) result
+	free           func(address uint64) result
+	allocHost      func(host *unsafe.Pointer, bytes uint64, flags uint32) result
+	freeHost       func(host unsafe.Pointer) result
+	deviceAddress  func(address *uint64, host unsafe.Pointer, flags uint32) result
+	fill           func(address uint64, word uint32, words uint64, stream uintptr) result
+	upload         func(dst uint64, src unsafe.Pointer, bytes uint64, stream uintptr) result
+	download       func(dst unsafe.Pointer, src, bytes uint64, stream uintptr) result
+	copy2D         func(c *copy2D, stream uintptr) result
+	loadModule     func(module *uintptr, ptx string, options uint32, keys *uint32, values *uintptr) result
+	unloadModule   func(module uintptr) result
+	function       func(function *uintptr, module uintptr, name string) result
+
+	// launch is called through purego.SyscallN, which unlike the others uses no reflection.
+	launch uintptr
+}
+
+// loadAPI loads and initialises the driver, once.
+var loadAPI = sync.OnceValues(func() (*api, error) {
+	lookup, err := loadLibrary()
+	if err != nil {
+		return nil, fmt.Errorf("%w; CUDA needs an NVIDIA card and its driver, but no toolkit", err)
+	}
+	cu := &api{}
+	for symbol, function := range map[string]any{
+		"cuInit": &cu.init, "cuGetErrorString": &cu.errorString,
+		"cuDeviceGetCount": &cu.deviceCount, "cuDeviceGet": &cu.device, "cuDeviceGetName": &cu.deviceName,
+		"cuDeviceTotalMem_v2": &cu.deviceMemory, "cuDeviceGetAttribute": &cu.attribute,
+		"cuDevicePrimaryCtxRetain": &cu.retainContext, "cuDevicePrimaryCtxRelease_v2": &cu.releaseContext,
+		"cuCtxPushCurrent_v2": &cu.pushContext, "cuCtxPopCurrent_v2": &cu.popContext,
+		"cuStreamCreate": &cu.createStream, "cuStreamSynchronize": &cu.waitStream, "cuStreamDestroy_v2": &cu.destroyStream,
+		"cuEventCreate": &cu.createEvent, "cuEventRecord": &cu.recordEvent,
+		"cuEventQuery": &cu.queryEvent, "cuEventDestroy_v2": &cu.destroyEvent,
+		"cuMemAlloc_v2": &cu.alloc, "cuMemFree_v2": &cu.free,
+		"cuMemHostAlloc": &cu.allocHost, "cuMemFreeHost": &cu.freeHost, "cuMemHostGetDevicePointer_v2": &cu.deviceAddress,
+		"cuMemsetD32Async": &cu.fill, "cuMemcpy2DAsync_v2": &cu.copy2D,
+		"cuMemcpyHtoDAsync_v2": &cu.upload, "cuMemcpyDtoHAsync_v2": &cu.download,
+		"cuModuleLoadDataEx": &cu.loadModule, "cuModuleUnload": &cu.unloadModule, "cuModuleGetFunction": &cu.function,
+		"cuLaunchKernel": &cu.launch,
+	} {
+		address, err := lookup(symbol)
+		if err != nil {
+			return nil, fmt.Errorf("%w; update the NVIDIA driver to one for CUDA 11 or later", err)
+		}
+		if raw, ok := function.(*uintptr); ok {
+			*raw = address
+		} else {
+			purego.RegisterFunc(function, address)
+		}
+	}
+	return cu, cu.check("starting the NVIDIA driver", cu.init(0))
+})
+
+// check turns a result into an error that says what was being done.
+func (cu *api) check(doing string, r result) error {
+	if r == success {
+		return nil
+	}
+	var text *byte
+	cu.errorString(r, &text)
+	err := fmt.Errorf("%s: %s (CUDA error %d)", doing, cString(text), r)
+	switch {
+	case r == errOutOfMemory:
+		return fmt.Errorf("%w: %w", fault.ErrOutOfMemory, err)
+	case r == errDeinitialize, r == errECC, r >= errFirstFatal && r != errLaunchResources:
+		return fmt.Errorf("%w: %w", fault.ErrLost, err)
+	}
+	return err
+}
+
+func cString(text *byte) string {
+	n := 0
+	for text != nil && *(*byte)(unsafe.Add(unsafe.Pointer(text), n)) != 0 {
+		n++
+	}
+	return string(unsafe.Slice(text, n))
+}

@@ -1,0 +1,183 @@
+//go:build !nocuda && (amd64 || arm64) && ((linux && !android) || windows)
+
+package cuda
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/ir"
+)
+
+func list() ([]driver.Info, error) {
+	cu, err := loadAPI()
+	if err != nil {
+		return nil, err
+	}
+	var count int32
+	if err := cu.check("counting cards", cu.deviceCount(&count)); err != nil {
+		return nil, err
+	}
+	if count == 0 {
+		return nil, errors.New("the NVIDIA driver finds no card; check CUDA_VISIBLE_DEVICES")
+	}
+	infos := make([]driver.Info, count)
+	for i := range infos {
+		if _, infos[i], err = cu.describe(i); err != nil {
+			return nil, err
+		}
+	}
+	return infos, nil
+}
+
+func (cu *api) describe(index int) (device int32, info driver.Info, err error) {
+	var (
+		name                                            [256]byte
+		total                                           uint64
+		multiprocessors, integrated, mapsHost, majorVer int32
+	)
+	err = cu.check("querying the card", cmp.Or(
+		cu.device(&device, int32(index)),
+		cu.deviceName(&name[0], int32(len(name)), device),
+		cu.deviceMemory(&total, device),
+		cu.attribute(&multiprocessors, attributeMultiprocessors, device),
+		cu.attribute(&integrated, attributeIntegrated, device),
+		cu.attribute(&mapsHost, attributeMapsHostMemory, device),
+		cu.attribute(&majorVer, attributeMajorVersion, device),
+	))
+	return device, driver.Info{
+		Name:          cString(&name[0]),
+		Unified:       integrated != 0 && mapsHost != 0,
+		MaxAllocation: min(driver.LargestAllocation, int64(total)),
+		TotalBytes:    int64(total),
+		Target: ir.Target{
+			WideMultiply:    true,
+			Shuffle:         true,
+			ForwardProgress: majorVer >= 7, // independent thread scheduling came with Volta
+			WorkgroupBytes:  48 << 10,      // the most that a kernel can declare statically
+			MaxBuffers:      32,
+			Multiprocessors: int(multiprocessors),
+		},
+	}, err
+}
+
+// A card is one stream in the device's primary context, which it shares with
+// any other CUDA code in the process.
+type card struct {
+	cu              *api
+	info            driver.Info
+	device          int32
+	context, stream uintptr
+	launch          launchBlock
+}
+
+func open(index int, options driver.Options) (driver.Driver, error) {
+	cards, err := list()
+	if err := cmp.Or(err, driver.CheckIndex(index, len(cards))); err != nil {
+		return nil, err
+	}
+	cu, _ := loadAPI() // list has loaded it
+	device, info, err := cu.describe(index)
+	if err != nil {
+		return nil, err
+	}
+	c := &card{cu: cu, info: info.Restrict(options), device: device}
+	if err := cu.check("creating a context", cu.retainContext(&c.context, device)); err != nil {
+		return nil, err
+	}
+	if err := c.inContext("creating a stream", func() result { return cu.createStream(&c.stream, streamNonBlocking) }); err != nil {
+		cu.releaseContext(device)
+		return nil, err
+	}
+	return c, nil
+}
+
+// inContext makes the call with the card's context current. A context belongs
+// to an OS thread, so the goroutine keeps its thread meanwhile, and leaves it as it was.
+func (c *card) inContext(doing string, call func() result) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if r := c.cu.pushContext(c.context); r != success {
+		return c.cu.check(doing, r)
+	}
+	defer c.cu.popContext(new(uintptr))
+	return c.cu.check(doing, call())
+}
+
+func (c *card) Info() driver.Info { return c.info }
+
+func (c *card) Serve(submit func()) {
+	// The thread ends with this goroutine, and its context with it. If there is
+	// no context, every command fails and says so.
+	runtime.LockOSThread()
+	c.cu.pushContext(c.context)
+	submit()
+	c.cu.destroyStream(c.stream)
+	c.cu.popContext(new(uintptr))
+	c.cu.releaseContext(c.device)
+}
+
+// A memory has a device address, a host address or, where memory is unified, both.
+type memory struct {
+	address uint64
+	host    unsafe.Pointer
+	bytes   int64
+}
+
+func (m *memory) Bytes() []byte { return unsafe.Slice((*byte)(m.host), m.bytes) }
+
+func (c *card) Alloc(kind driver.Kind, bytes int64) (driver.Memory, error) {
+	m := &memory{bytes: bytes}
+	err := c.inContext(fmt.Sprintf("allocating %d bytes", bytes), func() result {
+		switch {
+		case kind != driver.Device:
+			return c.cu.allocHost(&m.host, uint64(bytes), 0)
+		case !c.info.Unified:
+			return c.cu.alloc(&m.address, uint64(bytes))
+		}
+		r := c.cu.allocHost(&m.host, uint64(bytes), hostAllocDeviceMap)
+		if r == success {
+			if r = c.cu.deviceAddress(&m.address, m.host, 0); r != success {
+				c.cu.freeHost(m.host)
+			}
+		}
+		return r
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+type program struct {
+	module, function uintptr
+	threads          int
+	addressBytes     int
+}
+
+func (c *card) Compile(k *ir.Kernel) (driver.Program, error) {
+	p := &program{threads: k.Threads, addressBytes: k.AddressBytes()}
+	ptx, log := k.PTX(), make([]byte, 4096)
+	var pinner runtime.Pinner // the log's address travels as a number
+	pinner.Pin(&log[0])
+	defer pinner.Unpin()
+	keys := []uint32{jitErrorLog, jitErrorLogSize}
+	values := []uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log) - 1)}
+	err := c.inContext("compiling "+k.Name, func() result {
+		r := c.cu.loadModule(&p.module, ptx, uint32(len(keys)), &keys[0], &values[0])
+		if r == success {
+			if r = c.cu.function(&p.function, p.module, k.Symbol()); r != success {
+				c.cu.unloadModule(p.module)
+			}
+		}
+		return r
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%w %s", err, cString(&log[0]))
+	}
+	return p, nil
+}

@@ -1,0 +1,137 @@
+// Package driver defines what a back end must do: allocate, copy, compile and
+// launch. A driver knows no mathematics.
+package driver
+
+import (
+	"fmt"
+
+	"github.com/starkgpu/starkgpu/internal/ir"
+)
+
+// Backend finds and opens the devices of one kind.
+type Backend struct {
+	Name string
+	// List describes the devices, best first. If there are none, its error says
+	// why and what to install.
+	List func() ([]Info, error)
+	// Open opens the device at an index of List's result, or fails as List or [CheckIndex] does.
+	Open func(index int, options Options) (Driver, error)
+}
+
+// CheckIndex refuses the index of a device that is not there.
+func CheckIndex(index, devices int) error {
+	if index >= devices {
+		return fmt.Errorf("the index is %d, want one below %d", index, devices)
+	}
+	return nil
+}
+
+// Options restrict a device.
+type Options struct {
+	Staged   bool // behave as if memory were not unified
+	Portable bool // keep to WebGPU's default limits
+}
+
+// Info describes a device.
+type Info struct {
+	Name          string
+	Host          bool  // it runs Go functions on its memory, and no kernels
+	Unified       bool  // Fence can map Device memory
+	Software      bool  // it is a CPU posing as a GPU
+	MaxAllocation int64 // bytes that one kernel can bind as one buffer
+	TotalBytes    int64 // 0 if the device does not say
+	Target        ir.Target
+}
+
+// LargestAllocation is the most that a kernel can address: 2^32 words.
+const LargestAllocation int64 = 16 << 30
+
+// WebGPU's default limits, which every browser grants.
+const (
+	PortableAllocation     = 128 << 20
+	PortableWorkgroupBytes = 16 << 10
+	PortableBuffers        = 8
+)
+
+// Restrict returns the description of the device under the options.
+func (info Info) Restrict(options Options) Info {
+	info.Unified = info.Unified && !options.Staged
+	if options.Portable {
+		info.MaxAllocation = min(info.MaxAllocation, PortableAllocation)
+		info.Target.WorkgroupBytes = min(info.Target.WorkgroupBytes, PortableWorkgroupBytes)
+		info.Target.MaxBuffers = min(info.Target.MaxBuffers, PortableBuffers)
+	}
+	return info
+}
+
+// Kind says what an allocation is for.
+type Kind uint8
+
+// Upload and Download memory is pinned on the host. Upload memory starts out mapped.
+const (
+	Device Kind = iota
+	Upload
+	Download
+)
+
+// Access says what the host will do with mapped memory.
+type Access uint8
+
+// Read and Write may be combined.
+const (
+	Read Access = 1 << iota
+	Write
+)
+
+// Memory is an allocation.
+type Memory interface {
+	// Bytes returns the contents, from the end of a Fence that maps them until
+	// the next command that uses them.
+	Bytes() []byte
+}
+
+// Program is a compiled kernel.
+type Program any
+
+// Region is Count runs of Width bytes, Pitch bytes apart. All are multiples of 4.
+type Region struct {
+	DstOffset, DstPitch int64
+	SrcOffset, SrcPitch int64
+	Width, Count        int64
+}
+
+// Driver is an open device. Its errors wrap fault.ErrOutOfMemory or
+// fault.ErrLost where those apply.
+type Driver interface {
+	Info() Info
+
+	// Alloc returns memory of unspecified contents. Any goroutine may call it.
+	Alloc(kind Kind, bytes int64) (Memory, error)
+	// Compile prepares a kernel. Any goroutine may call it.
+	Compile(k *ir.Kernel) (Program, error)
+
+	// Serve calls submit, the only caller of the commands, and then closes the
+	// device. By then all work is done and all memory and programs are freed.
+	Serve(submit func())
+	Commands
+}
+
+// Commands take effect on the device in the order of the calls.
+type Commands interface {
+	// Launch runs at most ir.MaxGroups workgroups. words are the header and the parameters.
+	Launch(p Program, groups int, buffers []Memory, words []uint32) error
+	// Clear fills Device memory with zeros.
+	Clear(m Memory) error
+	// Copy copies from Upload to Device memory, or from Device to Download memory.
+	Copy(dst, src Memory, r Region) error
+	// Flush starts any commands that the driver has held back.
+	Flush() error
+	// Fence flushes, and returns a function that waits until the commands so far
+	// are done with m, and maps it. If m is nil it waits for all of them. The
+	// function is called once, on any goroutine.
+	Fence(m Memory, access Access) (wait func() error, err error)
+	// Free releases m once earlier commands are done with it.
+	Free(m Memory)
+	// Unload releases p once earlier commands are done with it.
+	Unload(p Program)
+}

@@ -1,0 +1,84 @@
+// Package host is the driver of the CPU back end: its memory is Go's own.
+package host
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"unsafe"
+
+	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/ir"
+	"github.com/starkgpu/starkgpu/internal/parallel"
+)
+
+// Backend has one device, the processor.
+var Backend = driver.Backend{
+	Name: "cpu",
+	List: func() ([]driver.Info, error) { return []driver.Info{describe()}, nil },
+	Open: func(index int, options driver.Options) (driver.Driver, error) {
+		if err := driver.CheckIndex(index, 1); err != nil {
+			return nil, err
+		}
+		return &processor{describe().Restrict(options)}, nil
+	},
+}
+
+// describe caps memory at what the machine has, because an allocation that the
+// system refuses ends a Go program.
+func describe() driver.Info {
+	total := min(physicalMemory(), math.MaxInt)
+	return driver.Info{
+		Name:          fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0)),
+		Host:          true,
+		Unified:       true,
+		MaxAllocation: min(driver.LargestAllocation, total),
+		TotalBytes:    total,
+	}
+}
+
+// assumedMemory stands in where the system does not say.
+const assumedMemory = 2 << 30
+
+type processor struct{ info driver.Info }
+
+type memory struct{ bytes []byte }
+
+func (m *memory) Bytes() []byte { return m.bytes }
+
+var errNoKernels = errors.New("the CPU back end runs no kernels")
+
+// grain is the number of bytes worth a goroutine.
+const grain = 256 << 10
+
+func (p *processor) Info() driver.Info { return p.info }
+
+func (*processor) Alloc(_ driver.Kind, bytes int64) (driver.Memory, error) {
+	words := make([]uint64, (bytes+7)/8) // for their alignment
+	return &memory{unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), bytes)}, nil
+}
+
+func (*processor) Clear(m driver.Memory) error {
+	bytes := m.Bytes()
+	parallel.Range(len(bytes), grain, func(lo, hi int) { clear(bytes[lo:hi]) })
+	return nil
+}
+
+func (*processor) Copy(dst, src driver.Memory, r driver.Region) error {
+	for i := range r.Count {
+		copy(dst.Bytes()[r.DstOffset+i*r.DstPitch:][:r.Width], src.Bytes()[r.SrcOffset+i*r.SrcPitch:])
+	}
+	return nil
+}
+
+func (*processor) Fence(driver.Memory, driver.Access) (func() error, error) {
+	return func() error { return nil }, nil
+}
+
+func (*processor) Free(m driver.Memory)                                        { m.(*memory).bytes = nil }
+func (*processor) Serve(submit func())                                         { submit() }
+func (*processor) Flush() error                                                { return nil }
+func (*processor) Compile(*ir.Kernel) (driver.Program, error)                  { return nil, errNoKernels }
+func (*processor) Launch(driver.Program, int, []driver.Memory, []uint32) error { return errNoKernels }
+func (*processor) Unload(driver.Program)                                       {}

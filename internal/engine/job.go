@@ -1,0 +1,298 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/fault"
+	"github.com/starkgpu/starkgpu/internal/ir"
+)
+
+// Arg is a named matrix that a call reads or writes.
+type Arg struct {
+	name    string
+	view    *View
+	written bool
+}
+
+// Src is an argument that the call only reads. The view may be nil, which Begin refuses.
+func Src(name string, v *View) Arg { return Arg{name: name, view: v} }
+
+// Dst is an argument that the call overwrites whole. If the call also reads it, it is a Src as well.
+func Dst(name string, v *View) Arg { return Arg{name: name, view: v, written: true} }
+
+// Job records one operation, and is used by one goroutine:
+//
+//	job, err := engine.Begin(op, engine.Dst("dst", dst), engine.Src("src", src))
+//	if err != nil { return err }
+//	defer job.End()
+//	... check shapes ...
+//	return job.Run(func() { kernels.Op(job, ...) }, func() { cpu.Op(job, ...) })
+//
+// A plan needs no error handling. The first failure abandons it, and Run returns that.
+// A warm job allocates nothing on the heap.
+type Job struct {
+	op     string
+	ctx    context.Context
+	device *Device
+	batch  *batch // nil once queued
+
+	pinned   []*storage
+	programs []*program
+	scratch  []*storage
+	spare    []*storage
+	staging  []*block
+	filled   []*table // to be cached once the job is queued
+}
+
+var jobs = sync.Pool{New: func() any { return new(Job) }}
+
+// Begin checks what every operation demands of its arguments: that they are
+// open, unmapped and on one device, and that a Dst is the very same elements as
+// another argument or disjoint from it. They stay valid until End.
+func Begin(op string, args ...Arg) (*Job, error) {
+	if err := checkArgs(op, args); err != nil {
+		return nil, err
+	}
+	d := args[0].view.store.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, a := range args {
+		if err := a.view.store.usable(op, a.name); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.enterLocked(op); err != nil {
+		return nil, err
+	}
+	j := jobs.Get().(*Job)
+	j.op, j.ctx, j.device, j.batch = op, context.Background(), d, newBatch(op)
+	for _, a := range args {
+		j.pin(a.view.store)
+		if a.written {
+			j.batch.writes = append(j.batch.writes, *a.view)
+		} else {
+			j.batch.reads = append(j.batch.reads, *a.view)
+		}
+	}
+	return j, nil
+}
+
+func checkArgs(op string, args []Arg) error {
+	for _, a := range args {
+		switch {
+		case a.view == nil || a.view.store == nil:
+			return fault.Invalid(op, "%s is nil, or not from buffer.New or buffer.From", a.name)
+		case a.view.Device() != args[0].view.Device():
+			return fault.Invalid(op, "%s is on one device (%s) and %s on another (%s), want the same",
+				args[0].name, args[0].view.Device().spec, a.name, a.view.Device().spec)
+		}
+	}
+	for _, dst := range args {
+		if !dst.written {
+			continue
+		}
+		for _, other := range args {
+			if v, w := *dst.view, *other.view; v.store == w.store && v.overlaps(w.area) && !v.Same(w) {
+				return fault.Invalid(op, "%s and %s overlap in part, want the same elements or disjoint ones", dst.name, other.name)
+			}
+		}
+	}
+	return nil
+}
+
+func (j *Job) pin(s *storage) {
+	s.pins++
+	j.pinned = append(j.pinned, s)
+}
+
+// Device returns the device of the arguments.
+func (j *Job) Device() *Device { return j.device }
+
+// Target says what the device can do.
+func (j *Job) Target() ir.Target { return j.device.info.Target }
+
+// MaxColumnBytes is the size of the device's largest allocation.
+func (j *Job) MaxColumnBytes() int64 { return j.device.info.MaxAllocation }
+
+// SetContext lets ctx end the job's waits: for memory, for the compiler and for room in the queue.
+func (j *Job) SetContext(ctx context.Context) { j.ctx = ctx }
+
+// abandoned unwinds a plan.
+type abandoned struct{ err error }
+
+// Fail abandons the plan, if err is not nil: Run returns err, and queues nothing.
+func (j *Job) Fail(err error) {
+	if err != nil {
+		panic(abandoned{err})
+	}
+}
+
+// Try records plan and reports its failure instead of abandoning the job, so
+// that another plan can be tried. The plan must fail before its first command.
+func (j *Job) Try(plan func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case abandoned:
+			err = r.err
+		default:
+			panic(r)
+		}
+	}()
+	plan()
+	return nil
+}
+
+// Run records the plan that suits the device, and queues it. This is the one
+// place that chooses between GPU and CPU. If there are Dst arguments and none
+// has any elements, it does nothing.
+func (j *Job) Run(gpu, cpu func()) error {
+	idle := len(j.batch.writes) > 0
+	for _, v := range j.batch.writes {
+		idle = idle && v.empty()
+	}
+	if idle {
+		return nil
+	}
+	plan := gpu
+	if j.device.info.Host {
+		plan = cpu
+	}
+	if err := j.Try(plan); err != nil {
+		return err
+	}
+	d := j.device
+	if err := d.reserve(j.ctx, j.batch); err != nil {
+		return wrap(j.op, err)
+	}
+	for _, b := range j.staging {
+		j.batch.returnStaging(d, b)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.push(j.batch)
+	j.batch, j.staging = nil, emptied(j.staging)
+	d.cacheTables(j.filled)
+	j.filled = emptied(j.filled)
+	return nil
+}
+
+// End gives back what the job holds, whether or not it was run.
+func (j *Job) End() {
+	d := j.device
+	d.mu.Lock()
+	for _, t := range j.filled {
+		t.view.store.closed = true
+	}
+	for _, s := range j.pinned {
+		s.unpin()
+	}
+	for _, p := range j.programs {
+		p.pins--
+	}
+	for _, s := range j.scratch {
+		d.giveLocked(s.blocks...)
+	}
+	if len(j.staging) > 0 {
+		d.giveLocked(j.staging...)
+	}
+	d.users--
+	d.changed.Broadcast()
+	d.mu.Unlock()
+
+	if j.batch != nil {
+		j.batch.recycle()
+	}
+	if !d.info.Host { // where queued functions still refer to the scratch
+		for _, s := range j.scratch {
+			*s = storage{blocks: emptied(s.blocks)}
+			j.spare = append(j.spare, s)
+		}
+	}
+	*j = Job{
+		pinned: emptied(j.pinned), programs: emptied(j.programs), scratch: emptied(j.scratch),
+		spare: j.spare, staging: emptied(j.staging), filled: emptied(j.filled),
+	}
+	jobs.Put(j)
+}
+
+// Scratch returns a matrix of unspecified contents, for this job alone.
+func (j *Job) Scratch(rows, cols, elementBytes int) View {
+	var s *storage
+	if n := len(j.spare); n > 0 {
+		s, j.spare = j.spare[n-1], j.spare[:n-1]
+	} else {
+		s = new(storage)
+	}
+	v, err := j.device.allocate(j.ctx, j.op, s, rows, cols, elementBytes)
+	j.Fail(err)
+	j.scratch = append(j.scratch, s)
+	return v
+}
+
+// Clear zeroes the whole of the matrix that v is a view of.
+func (j *Job) Clear(v View) { j.batch.clear(v) }
+
+// Put copies data now, to be written to dst, a column of the same size in bytes.
+func Put[T any](j *Job, dst View, data []T) {
+	bytes := Cast[byte](data)
+	if len(bytes) == 0 {
+		return
+	}
+	if len(bytes) != dst.rows*dst.ElementBytes() || dst.cols != 1 {
+		panic("engine: Put's destination is not the size of its data")
+	}
+	staging, err := j.device.take(j.ctx, driver.Upload, int64(len(bytes)))
+	j.Fail(wrap(j.op, err))
+	j.staging = append(j.staging, staging)
+	copy(staging.memory.Bytes(), bytes)
+	j.batch.upload(dst, staging)
+}
+
+// Constants returns a scratch column that holds a copy of data.
+func Constants[T any](j *Job, data []T) View {
+	var item T
+	v := j.Scratch(len(data), 1, int(unsafe.Sizeof(item)))
+	Put(j, v, data)
+	return v
+}
+
+// Host queues a function, on the CPU back end. It reaches matrices through [Column].
+func (j *Job) Host(f func()) {
+	j.batch.commands = append(j.batch.commands, command{kind: commandHost, host: f})
+}
+
+// Launch queues the given number of workgroups of a kernel. params points to the
+// uint32 form of the kernel's parameters, and is copied. Each of the buffers,
+// which are in the order of the kernel's declarations, binds the whole of the
+// one allocation that it lies in.
+func Launch[P any](j *Job, kernel Kernel, groups int, params *P, buffers ...View) {
+	if groups == 0 {
+		return
+	}
+	p, b := j.program(kernel), j.batch
+	words := Cast[uint32](unsafe.Slice(params, 1))
+	if len(words) != p.paramWords || len(buffers) != p.buffers {
+		panic(fmt.Sprintf("engine: a launch of %v has %d words and %d buffers, want %d and %d",
+			kernel, len(words), len(buffers), p.paramWords, p.buffers))
+	}
+	for _, v := range buffers {
+		b.memories = append(b.memories, v.block().memory)
+	}
+	for first := 0; first < groups; first += p.groupsPerDispatch {
+		start := len(b.words)
+		header := [ir.HeaderWords]uint32{uint32(first)}
+		b.words = append(append(b.words, header[:]...), words...)
+		b.commands = append(b.commands, command{
+			kind: commandLaunch, program: p.compiled, groups: min(groups-first, p.groupsPerDispatch),
+			words: b.words[start:], memories: b.memories[len(b.memories)-len(buffers):],
+		})
+	}
+}
+
+// Groups returns how many workgroups cover n items, at perGroup each.
+func Groups(n, perGroup int) int { return (n + perGroup - 1) / perGroup }

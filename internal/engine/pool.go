@@ -1,0 +1,249 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/fault"
+)
+
+// A block is one allocation of the driver's.
+type block struct {
+	memory driver.Memory
+	kind   driver.Kind
+	bytes  int64
+}
+
+// A pool keeps idle blocks for reuse, because allocating takes up to
+// milliseconds and freeing waits for the device.
+type pool struct {
+	limit     int64 // on held
+	idleLimit int64
+
+	all  map[*block]struct{}
+	idle []*block // least recently used first
+
+	// Bytes of Device memory. Held includes what is idle or about to be freed.
+	held, inUse, peak int64
+}
+
+const (
+	maxIdleBlocks  = 128
+	maxIdleStaging = 512 << 20
+)
+
+func newPool(info driver.Info) pool {
+	p := pool{limit: info.TotalBytes, idleLimit: info.TotalBytes / 8, all: map[*block]struct{}{}}
+	if info.TotalBytes == 0 {
+		p.limit, p.idleLimit = math.MaxInt64, 2*info.MaxAllocation
+	}
+	if info.Unified {
+		p.idleLimit = min(p.idleLimit, 1<<30) // the rest of the program shares this memory
+	}
+	return p
+}
+
+// LimitMemory lowers the bytes of memory that the device may hold, unless they
+// are 0. It is called before the device is shared.
+func (d *Device) LimitMemory(bytes int64) {
+	if bytes > 0 {
+		d.pool.limit = min(d.pool.limit, bytes)
+	}
+}
+
+func (p *pool) checkFits(bytes int64) error {
+	if bytes > p.limit {
+		return fmt.Errorf("%w: %d bytes are needed, and the device's limit is %d", fault.ErrOutOfMemory, bytes, p.limit)
+	}
+	return nil
+}
+
+// sizeClass rounds a size up, so that blocks serve for similar requests: to a
+// power of two while small, and then by at most a sixteenth.
+func sizeClass(bytes int64) int64 {
+	length := bits.Len64(uint64(bytes - 1))
+	if length <= 12 {
+		return int64(1) << max(8, length)
+	}
+	step := int64(1) << min(length-5, 24)
+	return (bytes + step - 1) &^ (step - 1)
+}
+
+// take returns a block of at least the given size, and of unspecified contents.
+// Short of memory, it drops the caches and tries once more.
+func (d *Device) take(ctx context.Context, kind driver.Kind, bytes int64) (*block, error) {
+	class := min(sizeClass(bytes), max(bytes, d.info.MaxAllocation))
+	if b := d.takeIdle(kind, class); b != nil {
+		return b, nil
+	}
+	b, err := d.create(ctx, kind, class)
+	if !errors.Is(err, fault.ErrOutOfMemory) {
+		return b, err
+	}
+	if err := d.DropCaches(ctx); err != nil {
+		return nil, err
+	}
+	return d.create(ctx, kind, bytes)
+}
+
+func (d *Device) takeIdle(kind driver.Kind, bytes int64) *block {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	p := &d.pool
+	for i, b := range slices.Backward(p.idle) {
+		if b.kind == kind && b.bytes == bytes {
+			p.idle = slices.Delete(p.idle, i, i+1)
+			p.use(b.deviceBytes())
+			return b
+		}
+	}
+	return nil
+}
+
+func (b *block) deviceBytes() int64 {
+	if b.kind != driver.Device {
+		return 0
+	}
+	return b.bytes
+}
+
+func (p *pool) use(bytes int64) {
+	p.inUse += bytes
+	p.peak = max(p.peak, p.inUse)
+}
+
+// create allocates on another goroutine, since the driver may be blocked and ctx may end.
+func (d *Device) create(ctx context.Context, kind driver.Kind, bytes int64) (*block, error) {
+	b, p := &block{kind: kind, bytes: bytes}, &d.pool
+	d.mu.Lock()
+	if b.deviceBytes() > p.limit-p.held {
+		defer d.mu.Unlock()
+		return nil, fmt.Errorf("%w: %d more bytes are needed, with %d of %d in use", fault.ErrOutOfMemory, bytes, p.held, p.limit)
+	}
+	p.held += b.deviceBytes()
+	d.users++
+	d.mu.Unlock()
+
+	done := make(chan error)
+	go func() {
+		defer d.leave()
+		var err error
+		b.memory, err = d.driver.Alloc(kind, bytes)
+		d.mu.Lock()
+		if err == nil {
+			p.all[b] = struct{}{}
+			p.use(b.deviceBytes())
+		} else {
+			p.held -= b.deviceBytes()
+		}
+		d.mu.Unlock()
+		select {
+		case done <- d.noteLoss(err):
+		case <-ctx.Done():
+			if err == nil {
+				d.give(b)
+			}
+		}
+	}()
+	if err := await(ctx, done); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// give returns blocks to the pool. Queued work may still be using them.
+func (d *Device) give(blocks ...*block) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.giveLocked(blocks...)
+}
+
+func (d *Device) giveLocked(blocks ...*block) {
+	p := &d.pool
+	for _, b := range blocks {
+		p.inUse -= b.deviceBytes()
+		if d.closed {
+			continue // Close frees everything
+		}
+		if b.deviceBytes() > p.idleLimit {
+			d.pushFree(b)
+		} else {
+			p.idle = append(p.idle, b)
+		}
+	}
+	d.trim(p.idleLimit, maxIdleStaging)
+}
+
+// trim frees the idle blocks that have been longest unused, down to the given bytes.
+func (d *Device) trim(device, staging int64) {
+	p := &d.pool
+	for i := len(p.idle) - 1; i >= 0; i-- {
+		b, room := p.idle[i], &staging
+		if b.kind == driver.Device {
+			room = &device
+		}
+		if b.bytes <= *room && len(p.idle)-i <= maxIdleBlocks {
+			*room -= b.bytes
+			continue
+		}
+		p.idle = slices.Delete(p.idle, i, i+1)
+		d.pushFree(b)
+	}
+}
+
+func (d *Device) pushFree(freed *block) {
+	b := newBatch("")
+	b.commands = append(b.commands, command{kind: commandFree, dst: freed})
+	d.push(b)
+}
+
+// DropCaches frees the cached tables and the idle blocks, and waits until the driver has them back.
+func (d *Device) DropCaches(ctx context.Context) error {
+	d.mu.Lock()
+	d.trimTables(0)
+	d.trim(0, 0)
+	d.mu.Unlock()
+	return d.drain(ctx)
+}
+
+// free runs on the submitter.
+func (d *Device) free(b *block) {
+	d.driver.Free(b.memory)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.pool.all, b)
+	d.pool.held -= b.deviceBytes()
+}
+
+// freeEverything runs on the submitter, when no call is left to share the pool or the programs.
+func (d *Device) freeEverything() {
+	for b := range d.pool.all {
+		d.free(b)
+	}
+	for _, p := range d.programs {
+		d.driver.Unload(p.compiled)
+	}
+}
+
+// Usage is in bytes of device memory.
+type Usage struct {
+	InUse  int64 // by matrices, and by the scratch of calls in progress
+	Cached int64 // tables, and idle blocks
+	Peak   int64 // of InUse and the tables together
+}
+
+// Usage reports the device's memory.
+func (d *Device) Usage() Usage {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return Usage{Peak: d.pool.peak}
+	}
+	inUse := d.pool.inUse - d.tableBytes()
+	return Usage{InUse: inUse, Cached: d.pool.held - inUse, Peak: d.pool.peak}
+}

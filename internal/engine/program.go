@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/ir"
+)
+
+// Kernel is a comparable value that holds all that a kernel is specialised on.
+// Each distinct value is compiled once for a device. Its String method, or else
+// its type and fields, name it.
+type Kernel interface{ Build(b *ir.Builder) }
+
+// Build builds a kernel for a target.
+func Build(kernel Kernel, target ir.Target) (*ir.Kernel, error) {
+	name := fmt.Sprintf("%T%v", kernel, kernel)
+	if named, ok := kernel.(fmt.Stringer); ok {
+		name = named.String()
+	}
+	return ir.Build(name, target, kernel.Build)
+}
+
+type program struct {
+	ready             chan struct{} // closed when the fields below are set
+	err               error
+	compiled          driver.Program
+	paramWords        int
+	buffers           int
+	groupsPerDispatch int
+
+	// Guarded by the device's mutex.
+	pins    int
+	lastUse uint64
+}
+
+// maxPrograms bounds the cache. Only users' expressions can fill it.
+const maxPrograms = 512
+
+// program returns the compiled kernel, which stays loaded until the job ends.
+func (j *Job) program(kernel Kernel) *program {
+	d := j.device
+	d.mu.Lock()
+	p := d.programs[kernel]
+	if p == nil {
+		d.trimPrograms()
+		p = &program{ready: make(chan struct{}), pins: 1}
+		d.programs[kernel] = p
+		d.users++
+		go d.compile(kernel, p)
+	}
+	d.clock++
+	p.lastUse = d.clock
+	p.pins++
+	j.programs = append(j.programs, p)
+	d.mu.Unlock()
+
+	select {
+	case <-p.ready:
+		j.Fail(wrap(j.op, p.err))
+	case <-j.ctx.Done():
+		j.Fail(wrap(j.op, j.ctx.Err()))
+	}
+	return p
+}
+
+func (d *Device) compile(kernel Kernel, p *program) {
+	defer d.leave()
+	k, err := Build(kernel, d.info.Target)
+	if err == nil {
+		p.paramWords, p.buffers, p.groupsPerDispatch = k.ParamWords, len(k.Buffers), k.GroupsPerDispatch
+		p.compiled, err = d.driver.Compile(k)
+	}
+	p.err = d.noteLoss(err)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	p.pins--
+	if err != nil {
+		delete(d.programs, kernel) // the next call tries again
+	}
+	close(p.ready)
+}
+
+// trimPrograms makes room for one more. The caller holds the mutex.
+func (d *Device) trimPrograms() {
+	if len(d.programs) < maxPrograms {
+		return
+	}
+	var oldest Kernel
+	for kernel, p := range d.programs {
+		if p.pins == 0 && (oldest == nil || p.lastUse < d.programs[oldest].lastUse) {
+			oldest = kernel
+		}
+	}
+	if oldest != nil {
+		b := newBatch("")
+		b.commands = append(b.commands, command{kind: commandUnload, program: d.programs[oldest].compiled})
+		d.push(b)
+		delete(d.programs, oldest)
+	}
+}

@@ -1,0 +1,78 @@
+package devicetest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+
+	"github.com/starkgpu/starkgpu/internal/devicetest/need"
+	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/ir"
+)
+
+// adapted is a driver as a Setup changes it.
+type adapted struct {
+	driver.Driver
+	setup Setup
+}
+
+func (a adapted) Info() driver.Info {
+	info := a.Driver.Info()
+	if a.setup.MaxColumnBytes > 0 {
+		info.MaxAllocation = a.setup.MaxColumnBytes
+	}
+	if a.emulating() {
+		info.Target.WideMultiply, info.Target.Shuffle, info.Target.ForwardProgress = true, true, true
+	}
+	return info
+}
+
+func (a adapted) emulating() bool { return a.setup.Emulate && a.Driver.Info().Software }
+
+func (a adapted) Compile(k *ir.Kernel) (driver.Program, error) {
+	if a.emulating() {
+		if err := Assemble(k); err != nil {
+			return nil, err
+		}
+	}
+	return a.Driver.Compile(k)
+}
+
+var spills = regexp.MustCompile(`[1-9][0-9]* bytes spill`)
+
+// Assemble has ptxas assemble the kernel for an H100, and fails if it spills
+// registers without leave. If $STARKGPU_KEEP_KERNELS names a folder, the WGSL, the
+// PTX and the machine code stay there, for cuobjdump. Without ptxas it does
+// nothing, unless STARKGPU_REQUIRE names ptxas.
+func Assemble(k *ir.Kernel) error {
+	ptxas, err := exec.LookPath("ptxas")
+	if err != nil {
+		if need.Required("ptxas") {
+			return err
+		}
+		return nil
+	}
+	dir := os.Getenv("STARKGPU_KEEP_KERNELS")
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "starkgpu"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+	}
+	base := filepath.Join(dir, k.Symbol())
+	for suffix, text := range map[string]string{".ptx": k.PTX(), ".wgsl": k.WGSL()} {
+		if err := os.WriteFile(base+suffix, []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	report, err := exec.Command(ptxas, "-arch=sm_90", "-v", "-o", base+".cubin", base+".ptx").CombinedOutput()
+	switch {
+	case err != nil:
+		return fmt.Errorf("assembling %s: %w\n%s", k.Name, err, report)
+	case spills.Match(report) && !k.MaySpill:
+		return fmt.Errorf("%s spills registers:\n%s", k.Name, report)
+	}
+	return nil
+}

@@ -42,8 +42,7 @@ type Job struct {
 
 	pinned   []*storage
 	programs []*program
-	scratch  []*storage
-	spare    []*storage
+	scratch  scratch
 	staging  []*block
 	filled   []*table // to be cached once the job is queued
 }
@@ -194,9 +193,7 @@ func (j *Job) End() {
 	for _, p := range j.programs {
 		p.pins--
 	}
-	for _, s := range j.scratch {
-		d.giveLocked(s.blocks...)
-	}
+	j.scratch.end(d)
 	if len(j.staging) > 0 {
 		d.giveLocked(j.staging...)
 	}
@@ -207,31 +204,11 @@ func (j *Job) End() {
 	if j.batch != nil {
 		j.batch.recycle()
 	}
-	if !d.info.Host { // where queued functions still refer to the scratch
-		for _, s := range j.scratch {
-			*s = storage{blocks: emptied(s.blocks)}
-			j.spare = append(j.spare, s)
-		}
-	}
 	*j = Job{
-		pinned: emptied(j.pinned), programs: emptied(j.programs), scratch: emptied(j.scratch),
-		spare: j.spare, staging: emptied(j.staging), filled: emptied(j.filled),
+		pinned: emptied(j.pinned), programs: emptied(j.programs), scratch: j.scratch,
+		staging: emptied(j.staging), filled: emptied(j.filled),
 	}
 	jobs.Put(j)
-}
-
-// Scratch returns a matrix of unspecified contents, for this job alone.
-func (j *Job) Scratch(rows, cols, elementBytes int) View {
-	var s *storage
-	if n := len(j.spare); n > 0 {
-		s, j.spare = j.spare[n-1], j.spare[:n-1]
-	} else {
-		s = new(storage)
-	}
-	v, err := j.device.allocate(j.ctx, j.op, s, rows, cols, elementBytes)
-	j.Fail(err)
-	j.scratch = append(j.scratch, s)
-	return v
 }
 
 // Clear zeroes the whole of the matrix that v is a view of.

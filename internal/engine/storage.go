@@ -32,8 +32,8 @@ const (
 	maxMatrixBytes = 1 << 44
 )
 
-// allocate gives s its blocks and returns a view of the whole.
-func (d *Device) allocate(ctx context.Context, op string, s *storage, rows, cols, elementBytes int) (View, error) {
+// allocate gives s its blocks, from spare if it can, and returns a view of the whole.
+func (d *Device) allocate(ctx context.Context, op string, s *storage, rows, cols, elementBytes int, spare *[]*block) (View, error) {
 	size := int64(elementBytes)
 	switch {
 	case rows < 0 || cols < 0:
@@ -56,10 +56,14 @@ func (d *Device) allocate(ctx context.Context, op string, s *storage, rows, cols
 	}
 	s.perBlock = int(min(d.info.MaxAllocation/column, maxCount))
 	for col := 0; col < cols; col += v.Run(col) {
-		b, err := d.take(ctx, driver.Device, column*int64(v.Run(col)))
-		if err != nil {
-			d.give(s.blocks...)
-			return View{}, wrap(op, err)
+		bytes := column * int64(v.Run(col))
+		b := takeSmallest(spare, bytes)
+		if b == nil {
+			var err error
+			if b, err = d.take(ctx, driver.Device, bytes); err != nil {
+				*spare = append(*spare, s.blocks...)
+				return View{}, wrap(op, err)
+			}
 		}
 		s.blocks = append(s.blocks, b)
 	}
@@ -74,8 +78,10 @@ func (d *Device) NewMatrix(ctx context.Context, op string, rows, cols, elementBy
 	}
 	defer d.leave()
 	s := new(storage)
-	v, err := d.allocate(ctx, op, s, rows, cols, elementBytes)
+	var partial []*block
+	v, err := d.allocate(ctx, op, s, rows, cols, elementBytes, &partial)
 	if err != nil {
+		d.give(partial...)
 		return View{}, err
 	}
 	v.owner = true

@@ -29,7 +29,7 @@ func (j *Job) Table(key TableKey, rows, elementBytes int, fill func(View)) View 
 	if v, ok := j.cachedTable(key); ok {
 		return v
 	}
-	v, err := j.device.allocate(j.ctx, j.op, new(storage), rows, 1, elementBytes)
+	v, err := j.device.allocate(j.ctx, j.op, new(storage), rows, 1, elementBytes, new([]*block))
 	j.Fail(err)
 	j.pin(v.store) // which no one else can see yet
 	j.filled = append(j.filled, &table{key: key, view: v})

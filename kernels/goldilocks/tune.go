@@ -1,0 +1,8 @@
+package goldilocks
+
+const (
+	tuneResident  = 2
+	tuneFull      = false
+	tuneDirect    = 12
+	tuneBackwards = true
+)

@@ -1,0 +1,11 @@
+package main
+
+import "slices"
+
+// benchmarks lists them all, in the order in which they run.
+func benchmarks(s *session) []benchmark {
+	return slices.Concat(
+		transformBenchmarks(s),
+		limitBenchmarks(s),
+	)
+}

@@ -1,0 +1,107 @@
+// Command bench checks and times starkgpu's operations on one device, with
+// gnark-crypto beside them. Its output is in Go's benchmark format, for benchstat.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+
+	"github.com/starkgpu/starkgpu/device"
+)
+
+type options struct {
+	device, report string
+	only           *regexp.Regexp
+	count, shrink  int
+	peers          bool
+}
+
+func main() {
+	o := options{only: regexp.MustCompile("")}
+	flag.StringVar(&o.device, "device", "", `"cuda", "webgpu" or "cpu", with an optional ":index" (default: $STARKGPU_DEVICE, or the best)`)
+	flag.Func("run", "only the benchmarks whose names match this `regexp`", func(s string) (err error) {
+		o.only, err = regexp.Compile(s)
+		return err
+	})
+	flag.IntVar(&o.count, "count", 5, "samples of each benchmark")
+	flag.IntVar(&o.shrink, "shrink", 0, "divide each size by 2^`n`, for a small device")
+	flag.BoolVar(&o.peers, "peers", true, "time the same work with gnark-crypto on the CPU")
+	flag.StringVar(&o.report, "report", "", "write a table and a chart into this `folder`")
+	devices := flag.Bool("devices", false, "list the devices, say why a back end has none, and exit")
+	flag.Parse()
+
+	var err error
+	switch {
+	case flag.NArg() > 0:
+		err = fmt.Errorf("%q is not a flag; choose benchmarks with -run", flag.Arg(0))
+	case o.count < 1 || o.shrink < 0 || o.shrink > 16:
+		err = errors.New("want a -count of at least 1, and a -shrink from 0 to 16")
+	case *devices:
+		listDevices()
+	default:
+		err = run(o)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func listDevices() {
+	found := map[string]bool{}
+	for _, info := range device.List() {
+		found[info.Backend] = true
+		fmt.Printf("%-9s %s (columns up to %d MiB, unified memory %t, software %t)\n",
+			info.Spec, info.Name, info.MaxColumnBytes>>20, info.Unified, info.Software)
+	}
+	for _, backend := range []string{"cuda", "webgpu"} {
+		if found[backend] {
+			continue
+		}
+		d, err := device.Open(backend)
+		fmt.Printf("%-9s %v\n", backend, errors.Join(err, d.Close()))
+	}
+}
+
+func run(o options) error {
+	if o.report != "" {
+		if err := os.MkdirAll(o.report, 0o755); err != nil {
+			return err
+		}
+	}
+	s, err := newSession(o)
+	if err != nil {
+		return err
+	}
+	defer s.d.Close()
+	fmt.Printf("goos: %s\ngoarch: %s\npkg: starkgpu\nbackend: %s\ndevice: %s\n", runtime.GOOS, runtime.GOARCH, s.d.Info().Backend, s.d.Info().Name)
+	fmt.Printf("BenchmarkOpen\t1\t%d ns/op\n", s.opening)
+
+	var results []result
+	var failures []error
+	for _, b := range benchmarks(s) {
+		if !o.only.MatchString(b.name) && (o.report == "" || !b.limit) {
+			continue
+		}
+		r, err := s.measure(b)
+		switch {
+		case err == nil:
+			results = append(results, r)
+		case errors.Is(err, device.ErrTooLarge), errors.Is(err, device.ErrOutOfMemory):
+			fmt.Printf("--- SKIP: Benchmark%s: %v; try -shrink\n", b.name, err)
+		default:
+			failures = append(failures, fmt.Errorf("%s: %w", b.name, err))
+		}
+	}
+	if len(results) == 0 && len(failures) == 0 {
+		return fmt.Errorf("no benchmark that fits the device matches %q", o.only)
+	}
+	if o.report != "" {
+		failures = append(failures, writeReport(o.report, s.d.Info(), results))
+	}
+	return errors.Join(failures...)
+}

@@ -36,6 +36,10 @@ func (a adapted) Compile(k *ir.Kernel) (driver.Program, error) {
 		if err := Assemble(k); err != nil {
 			return nil, err
 		}
+		if k.Waits {
+			// A software device cuts long loops short, so no workgroup may really have to wait.
+			k.GroupsPerDispatch = 1
+		}
 	}
 	return a.Driver.Compile(k)
 }

@@ -68,8 +68,8 @@ func (d *Device) compile(kernel Kernel, p *program) {
 	defer d.leave()
 	k, err := Build(kernel, d.info.Target)
 	if err == nil {
-		p.paramWords, p.buffers, p.groupsPerDispatch = k.ParamWords, len(k.Buffers), k.GroupsPerDispatch
 		p.compiled, err = d.driver.Compile(k)
+		p.paramWords, p.buffers, p.groupsPerDispatch = k.ParamWords, len(k.Buffers), k.GroupsPerDispatch
 	}
 	p.err = d.noteLoss(err)
 	d.mu.Lock()

@@ -110,6 +110,22 @@ func (b *Builder) While(cond func() Bool, body func()) {
 	})
 }
 
+// Await returns read()'s words once it reports them ready. They come from a
+// workgroup that has already started, which needs [Target.ForwardProgress].
+func (b *Builder) Await(words int, read func() (got []Word, ready Bool)) []Word {
+	if !b.Target.ForwardProgress {
+		Failf("a wait could last for ever on this target")
+	}
+	b.kernel.Waits = true
+	result := b.Vars(make([]Word, words))
+	b.While(func() Bool {
+		got, ready := read()
+		result.Set(got)
+		return ready.Not()
+	}, func() {})
+	return result.Get()
+}
+
 // For runs body for i from lo up to, but not including, hi.
 func (b *Builder) For(lo, hi Word, body func(i Word)) {
 	counter := b.Var(lo)

@@ -43,6 +43,8 @@ type Kernel struct {
 	GroupsPerDispatch int
 	// MaySpill says that the kernel is too rarely run, or too large, for register spills to be a defect.
 	MaySpill bool
+	// Waits says that workgroups wait for each other, by [Builder.Await].
+	Waits bool
 
 	resident  int
 	body      *block

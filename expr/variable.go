@@ -1,0 +1,69 @@
+package expr
+
+import (
+	"fmt"
+
+	"github.com/starkgpu/starkgpu/buffer"
+	"github.com/starkgpu/starkgpu/field"
+	"github.com/starkgpu/starkgpu/internal/engine"
+)
+
+// A variable is a matrix or a parameter, and is told from others by its address.
+type variable struct{ label string } // for errors only
+
+// Matrix stands for a buffer that each call of [Program.Eval] supplies.
+type Matrix[K field.Value] struct{ v *variable }
+
+// NewMatrix returns a matrix that is distinct from all others. Errors call it by this name.
+func NewMatrix[K field.Value](name string) Matrix[K] {
+	return Matrix[K]{&variable{fmt.Sprintf("matrix %q", name)}}
+}
+
+// At returns, at point i of n, the column's value at point (i + offset) mod n. The
+// offset may be negative, and counts in natural order whatever the order of the
+// rows. In a trace that is extended by a factor b, the next row is at offset b.
+func (m Matrix[K]) At(column, offset int) Expr {
+	switch {
+	case m.v == nil:
+		return mistaken("a Matrix is not from NewMatrix")
+	case column < 0:
+		return mistaken("%s is read at column %d, want at least 0", m.v.label, column)
+	}
+	return Expr{&node{kind: cell, degree: degreeOf[K](), depth: 1, variable: m.v, column: column, offset: offset}}
+}
+
+// Bind says that the matrix is b.
+func (m Matrix[K]) Bind(b *buffer.Buffer[K]) Binding {
+	return Binding{variable: m.v, matrix: (*engine.View)(b)}
+}
+
+// Param stands for a value, the same in every row, that each call of
+// [Program.Eval] supplies. Changing it compiles nothing.
+type Param[K field.Value] struct{ v *variable }
+
+// NewParam returns a parameter that is distinct from all others. Errors call it by this name.
+func NewParam[K field.Value](name string) Param[K] {
+	return Param[K]{&variable{fmt.Sprintf("parameter %q", name)}}
+}
+
+// Expr returns the parameter's value.
+func (p Param[K]) Expr() Expr {
+	if p.v == nil {
+		return mistaken("a Param is not from NewParam")
+	}
+	return Expr{&node{kind: parameter, degree: degreeOf[K](), variable: p.v}}
+}
+
+// Bind says that the parameter has this value.
+func (p Param[K]) Bind(value K) Binding {
+	b := Binding{variable: p.v}
+	copy(b.terms[:], termsOf(value))
+	return b
+}
+
+// Binding says what a [Matrix] or a [Param] stands for in one call.
+type Binding struct {
+	variable *variable
+	matrix   *engine.View
+	terms    [3]field.Element
+}

@@ -1,0 +1,135 @@
+package circuit
+
+import (
+	"crypto/sha256"
+	"slices"
+	"sync"
+
+	fr "github.com/consensys/gnark-crypto/field/goldilocks"
+
+	"github.com/starkgpu/starkgpu/internal/engine"
+	"github.com/starkgpu/starkgpu/internal/spec"
+)
+
+// Call is one evaluation of a program. Its caller sets the domain, the matrices
+// Dst and from FirstInput on, and every parameter; a plan then calls Prepare.
+type Call struct {
+	*Program
+	Domain   spec.Domain
+	Matrices []engine.View
+	Scalars  []fr.Element // those that the code reads
+
+	values []fr.Element // of the scalar circuit
+}
+
+var calls = sync.Pool{New: func() any { return new(Call) }}
+
+// NewCall returns a call with room for so many inputs. It must be released.
+func NewCall(p *Program, inputs int) *Call {
+	c := calls.Get().(*Call)
+	c.Program = p
+	c.Matrices = slices.Grow(c.Matrices[:0], FirstInput+inputs)[:FirstInput+inputs]
+	c.values = append(c.values[:0], p.scalars.initial...)
+	return c
+}
+
+// Release lets another call use c's memory.
+func (c *Call) Release() {
+	clear(c.Matrices)
+	c.Program = nil
+	calls.Put(c)
+}
+
+// SetParam gives parameter i its terms.
+func (c *Call) SetParam(i int, terms []fr.Element) {
+	for k, at := range c.scalars.params[i] {
+		c.values[at] = terms[k]
+	}
+}
+
+// Rows returns the number of points.
+func (c *Call) Rows() int { return c.Matrices[Dst].Rows() }
+
+// Reversed reports whether the rows are in another order than the natural one.
+func (c *Call) Reversed() bool { return c.Domain.BitReversed && c.Rows() > 2 }
+
+// Column returns the column that holds a place.
+func (c *Call) Column(p Place) engine.View { return c.Matrices[p.Matrix].Columns(p.Column, p.Column+1) }
+
+// Amount returns that of reach i: an offset in [0, rows), a period or a number of bits.
+func (c *Call) Amount(i uint32) int {
+	switch r, n := c.Reaches[i], c.Rows(); {
+	case r.Access == Shifted && r.amount%n < 0:
+		return r.amount%n + n
+	case r.Access == Shifted:
+		return r.amount % n
+	case r.Access == Coarse:
+		return c.fineBits()
+	case r.Access == Cyclic && r.amount == 0:
+		return 1 << c.fineBits()
+	default:
+		return r.amount
+	}
+}
+
+// Prepare computes the scalars and finds the tables. With the back end's
+// duplicate it sets aside any input whose rows would be overwritten before they are read.
+func (c *Call) Prepare(j *engine.Job, duplicate func(j *engine.Job, dst, src engine.View)) {
+	c.scalars.run(c.values)
+	c.Scalars = c.Scalars[:0]
+	for _, at := range c.scalars.used {
+		c.Scalars = append(c.Scalars, c.values[at])
+	}
+	dst := c.Matrices[Dst]
+	var original engine.View
+	for i, p := range c.Loads.Places {
+		switch m := &c.Matrices[p.Matrix]; {
+		case p.Matrix == periodicValues && m.Empty():
+			*m = c.periodic.on(j)
+		case p.Matrix == pointFactors && m.Empty():
+			*m = c.pointFactors(j)
+		case c.Loads.Moves[i].Access == Shifted && m.Same(dst):
+			if original.Empty() {
+				original = j.Scratch(dst.Rows(), dst.Cols(), dst.ElementBytes())
+				duplicate(j, original, dst)
+			}
+			*m = original
+		}
+	}
+}
+
+// fineBits splits the natural index of a point in two, as evenly as can be.
+func (c *Call) fineBits() int { return (spec.Log(c.Rows()) + 1) / 2 }
+
+// pointFactors returns the table whose row r is w^r and Shift * w^(r 2^h), with h = fineBits.
+// Point i is the first of row i mod 2^h times the second of row floor(i / 2^h).
+func (c *Call) pointFactors(j *engine.Job) engine.View {
+	d, logN, h := c.Domain, spec.Log(c.Rows()), c.fineBits()
+	key := engine.TableKey{Name: "point factors", Words: [6]uint64{d.Root[0], d.Shift[0], uint64(logN)}}
+	return j.Table(key, 2<<h, fr.Bytes, func(table engine.View) {
+		w := d.Generator(logN)
+		ratios := [2]fr.Element{w, spec.Squared(w, h)}
+		factors := append(make([]fr.Element, 0, 2<<h), fr.One(), d.Shift)[:2<<h]
+		for i := 2; i < len(factors); i++ {
+			factors[i].Mul(&factors[i-2], &ratios[i%2])
+		}
+		engine.Put(j, table, factors)
+	})
+}
+
+// periodicTable holds the terms of all of a program's periodic columns.
+type periodicTable struct {
+	terms []fr.Element
+	key   engine.TableKey
+}
+
+func newPeriodicTable(terms []fr.Element) periodicTable {
+	t := periodicTable{terms, engine.TableKey{Name: "periodic columns"}}
+	digest := sha256.Sum256(engine.Cast[byte](terms))
+	copy(engine.Cast[byte](t.key.Words[:]), digest[:])
+	return t
+}
+
+func (t *periodicTable) on(j *engine.Job) engine.View {
+	return j.Table(t.key, len(t.terms), fr.Bytes, func(table engine.View) { engine.Put(j, table, t.terms) })
+}

@@ -1,0 +1,159 @@
+package rowwise
+
+import (
+	"errors"
+
+	fr "github.com/consensys/gnark-crypto/field/goldilocks"
+
+	"github.com/starkgpu/starkgpu/internal/circuit"
+	"github.com/starkgpu/starkgpu/internal/engine"
+	"github.com/starkgpu/starkgpu/internal/fault"
+	"github.com/starkgpu/starkgpu/internal/ir"
+	"github.com/starkgpu/starkgpu/kernels"
+	"github.com/starkgpu/starkgpu/kernels/goldilocks"
+)
+
+// The interpreter works on a chunk of rows at a time, whose registers are the
+// columns of one allocation. Launches of their own fill and empty those, one for
+// each allocation that the program touches, so that it may touch any number.
+const (
+	maxChunkRows     = 1 << 18 // enough threads to hide the latency of memory
+	maxRegisterBytes = 512 << 20
+	// maxSteps bounds the time of a launch, and keeps within the software device's count of iterations.
+	maxSteps = 1 << 13
+)
+
+// chunk is the rows whose registers are in memory.
+type chunk[W ir.Param] struct {
+	First, Rows W
+	Pitch       W // from one register to the next
+}
+
+// transfer is a circuit.Move with its numbers for one call.
+type transfer struct {
+	Start, Register, Amount uint32
+	StrideAndAccess         uint32 // the stride in the low strideBits
+}
+
+const strideBits = 2
+
+// transferKernel loads registers from one allocation, or stores them in one.
+type transferKernel struct{ store bool }
+
+type transferParams[W ir.Param] struct {
+	Grid          kernels.Grid[W] // the chunk's rows by the transfers
+	Order         order[W]
+	Chunk         chunk[W]
+	FirstTransfer W
+}
+
+const transfersPerThread = 4
+
+func (k transferKernel) Build(b *ir.Builder) {
+	p := ir.Params[transferParams[ir.Word]](b)
+	transfers, matrix, registers := b.Table("transfers", 4), b.Data("matrix", 2), b.Data("registers", 2)
+	type item struct {
+		words []ir.Word
+		to    ir.Word
+	}
+	dst := registers
+	if k.store {
+		dst = matrix
+	}
+	kernels.EachCell(b, p.Grid, transfersPerThread, func(c kernels.Cell) item {
+		t := transfers.Load(p.FirstTransfer.Add(c.Col))
+		start, register, amount, stride, access := t[0], t[1], t[2], t[3].Low(strideBits), t[3].Shr(strideBits)
+		inMatrix := reach(p.Order, access, amount, p.Chunk.First.Add(c.Row)).Mul(stride).Add(start)
+		inRegisters := register.Mul(p.Chunk.Pitch).Add(c.Row)
+		if k.store {
+			return item{registers.Load(inRegisters), inMatrix}
+		}
+		return item{matrix.Load(inMatrix), inRegisters}
+	}, func(_ kernels.Cell, it item) { dst.Store(it.to, it.words...) })
+}
+
+// interpreterKernel executes a range of the code. All threads take the same branches.
+type interpreterKernel struct{}
+
+type interpreterParams[W ir.Param] struct {
+	Chunk    chunk[W]
+	From, To W
+}
+
+func (interpreterKernel) Build(b *ir.Builder) {
+	p := ir.Params[interpreterParams[ir.Word]](b)
+	code, scalars, registers := b.Table("code", 4), b.Table("scalars", 2), b.Data("registers", 2)
+	row, firstScalar := b.Global(), ir.Const(circuit.FirstScalar)
+	at := func(register ir.Word) ir.Word { return register.Mul(p.Chunk.Pitch).Add(row) }
+	b.If(row.Lt(p.Chunk.Rows), func() {
+		// Between launches, the previous result waits in register 0.
+		last := b.Fold(p.From, p.To, registers.Load(row), func(i ir.Word, previous []ir.Word) []ir.Word {
+			read := func(operand ir.Word) goldilocks.Elem {
+				v := b.Vars(previous)
+				b.If(operand.Sub(ir.Const(1)).Lt(ir.Const(circuit.FirstScalar-1)), func() { v.Set(registers.Load(at(operand))) })
+				b.If(firstScalar.Le(operand), func() { v.Set(scalars.Load(operand.Sub(firstScalar))) })
+				return goldilocks.ElemOf(v.Get())
+			}
+			in := code.Load(i)
+			result := execute(b, in[0], read(in[1]), read(in[2]), read(in[3])).Words()
+			register := in[0].Shr(circuit.FormBits)
+			b.If(register.NonZero(), func() { registers.Store(at(register), result...) })
+			return result
+		})
+		registers.Store(row, last...)
+	})
+}
+
+// registerFile returns the registers of as many rows as are of use, or as there is memory for.
+func registerFile(j *engine.Job, c *circuit.Call) (file engine.View, rows int) {
+	fit := int(min(maxRegisterBytes, j.MaxColumnBytes())) / fr.Bytes / c.Registers
+	rows = engine.Groups(c.Rows(), engine.Groups(c.Rows(), max(1, min(fit, maxChunkRows)))) // chunks of one size
+	for ; ; rows /= 2 {
+		if rows > ir.MaxThreads && rows < c.Rows() { // whole workgroups, and so aligned accesses
+			rows = min(rows+ir.MaxThreads-1, fit) &^ (ir.MaxThreads - 1)
+		}
+		err := j.Try(func() { file = j.Scratch(c.Registers*rows, 1, fr.Bytes) })
+		if rows <= ir.MaxThreads || !errors.Is(err, fault.ErrOutOfMemory) {
+			j.Fail(err)
+			return file, rows
+		}
+	}
+}
+
+// A mover launches the transfers in one direction.
+type mover struct {
+	kernel transferKernel
+	table  engine.View
+	places []circuit.Place
+}
+
+func newMover(j *engine.Job, c *circuit.Call, kernel transferKernel, t circuit.Transfers) mover {
+	transfers := make([]transfer, len(t.Moves))
+	for i, m := range t.Moves {
+		transfers[i] = transfer{start(c, t.Places[i]), m.Register, uint32(c.Amount(m.Reach)), m.Stride | uint32(m.Access)<<strideBits}
+	}
+	return mover{kernel, engine.Constants(j, transfers), t.Places}
+}
+
+func (m mover) launch(j *engine.Job, c *circuit.Call, rows chunk[uint32], registers engine.View) {
+	for lo, hi := range runs(c, m.places) {
+		grid, groups := kernels.NewGrid(int(rows.Rows), hi-lo, transfersPerThread*ir.MaxThreads)
+		engine.Launch(j, m.kernel, groups, &transferParams[uint32]{grid, orderOf(c), rows, uint32(lo)}, m.table, c.Column(m.places[lo]), registers)
+	}
+}
+
+func interpret(j *engine.Job, c *circuit.Call) {
+	loads, stores := newMover(j, c, transferKernel{}, c.Loads), newMover(j, c, transferKernel{store: true}, c.Stores)
+	code := engine.Constants(j, c.Code)
+	scalars := engine.Constants(j, append(c.Scalars, fr.Element{})) // never empty, since it is bound
+	registers, pitch := registerFile(j, c)
+	for first := 0; first < c.Rows(); first += pitch {
+		rows := chunk[uint32]{uint32(first), uint32(min(pitch, c.Rows()-first)), uint32(pitch)}
+		loads.launch(j, c, rows, registers)
+		for from := 0; from < len(c.Code); from += maxSteps {
+			engine.Launch(j, interpreterKernel{}, engine.Groups(int(rows.Rows), ir.MaxThreads),
+				&interpreterParams[uint32]{rows, uint32(from), uint32(min(from+maxSteps, len(c.Code)))}, code, scalars, registers)
+		}
+		stores.launch(j, c, rows, registers)
+	}
+}

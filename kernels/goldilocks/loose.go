@@ -1,0 +1,110 @@
+package goldilocks
+
+import "github.com/starkgpu/starkgpu/internal/ir"
+
+// Loose is arithmetic for long chains of products on a target with carries. Its
+// values are plain, not in Montgomery form, and are brought below p only at the
+// end. A reduced value is any 64-bit number. With W = 2^32, W^2 = W - 1 and W^3 = -1.
+type Loose struct{ B *ir.Builder }
+
+// LooseSum is a number of three words, the lowest first: room to add 2^32 reduced values.
+type LooseSum [3]ir.Word
+
+// Lift returns any 64-bit number as a sum.
+func (Loose) Lift(x Elem) LooseSum { return LooseSum{x.Lo, x.Hi} }
+
+// Widen returns a reduced value as a sum.
+func (f Loose) Widen(x Elem) LooseSum { return f.Lift(x) }
+
+// Add returns x + y.
+func (f Loose) Add(x, y LooseSum) (z LooseSum) {
+	var carry ir.Carry
+	for k := range z {
+		z[k], carry = f.B.AddCarry(x[k], y[k], carry)
+	}
+	return z
+}
+
+// Shl returns x * 2^n, for a small n.
+func (Loose) Shl(x LooseSum, n int) LooseSum {
+	return LooseSum{x[0].Shl(n), ir.Funnel(x[0], x[1], 32-n), ir.Funnel(x[1], x[2], 32-n)}
+}
+
+// Reduce returns (x[0], x[1]) + x[2] (W - 1).
+func (f Loose) Reduce(x LooseSum) Elem {
+	if x[2] == (ir.Word{}) {
+		return Elem{x[0], x[1]}
+	}
+	return f.wrap(f.addMultiple(Elem{x[0], x[1]}, x[2]))
+}
+
+// addMultiple returns x + k (W - 1).
+func (f Loose) addMultiple(x Elem, k ir.Word) (Elem, ir.Carry) {
+	lo, carry := f.B.MulLoAdd(k, ir.Const(-1), x.Lo, ir.Carry{})
+	hi, carry := f.B.MulHiAdd(k, ir.Const(-1), x.Hi, carry)
+	return Elem{lo, hi}, carry
+}
+
+// wrap brings in the carry of an addition of at most p, which cannot carry again.
+func (f Loose) wrap(x Elem, carry ir.Carry) Elem {
+	k, _ := f.B.AddCarry(ir.Word{}, ir.Word{}, carry)
+	lo, carry := f.B.AddCarry(x.Lo, k.Neg(), ir.Carry{})
+	hi, _ := f.B.AddCarry(x.Hi, ir.Word{}, carry)
+	return Elem{lo, hi}
+}
+
+// Canonical returns x modulo p.
+func (f Loose) Canonical(x LooseSum) Elem { return Base(f).Sub(f.Reduce(x), modulus) }
+
+// oneLessW is 1 - W modulo p.
+var oneLessW = Elem{ir.Const(2), ir.Const(-2)}
+
+// Mul returns x * y.
+func (f Loose) Mul(x, y Elem) Elem { return f.offsetProduct(x, y, oneLessW) }
+
+// MulAdd returns x[i] * factors[i] + sum, for each i.
+func (f Loose) MulAdd(x []Elem, factors []uint64, sum LooseSum) []Elem {
+	z, addend := make([]Elem, len(x)), f.Reduce(f.Add(sum, f.Lift(oneLessW)))
+	for i, d := range factors {
+		z[i] = f.offsetProduct(x[i], Elem{ir.Const(d), ir.Const(d >> 32)}, addend)
+	}
+	return z
+}
+
+// offsetProduct returns x * y + z + W - 1.
+//
+// The four words of x * y + z stand for (w0, w1) + w2 (W - 1) - w3. The offset
+// turns -w3 into its complement, so that the high half becomes a number in [0, p)
+// and there is no borrow to mend. Callers take it off z, which is added for free.
+func (f Loose) offsetProduct(x, y, z Elem) Elem {
+	b := f.B
+	w0, carry := b.MulLoAdd(x.Lo, y.Lo, z.Lo, ir.Carry{})
+	w1, carry := b.MulHiAdd(x.Lo, y.Lo, z.Hi, carry)
+	w2, carry := b.MulLoAdd(x.Hi, y.Hi, ir.Word{}, carry)
+	w3, _ := b.MulHiAdd(x.Hi, y.Hi, ir.Word{}, carry)
+	var cross LooseSum
+	cross[0], cross[1] = x.Lo.MulWide(y.Hi)
+	cross[0], carry = b.MulLoAdd(x.Hi, y.Lo, cross[0], ir.Carry{})
+	cross[1], carry = b.MulHiAdd(x.Hi, y.Lo, cross[1], carry)
+	cross[2], _ = b.AddCarry(ir.Word{}, ir.Word{}, carry)
+	upper := f.Add(LooseSum{w1, w2, w3}, cross)
+	w1, w2, w3 = upper[0], upper[1], upper[2]
+
+	lo, borrow := b.SubBorrow(w3.Not(), w2, ir.Borrow{})
+	hi, _ := b.SubBorrow(w2, ir.Word{}, borrow)
+	lo, carry = b.AddCarry(lo, w0, ir.Carry{})
+	hi, carry = b.AddCarry(hi, w1, carry)
+	return f.wrap(Elem{lo, hi}, carry)
+}
+
+// Words returns the words of a reduced value.
+func (Loose) Words(x Elem) []ir.Word { return x.Words() }
+
+// FromWords undoes Words.
+func (Loose) FromWords(words []ir.Word) Elem { return ElemOf(words) }
+
+// SumWords returns the words of a sum.
+func (Loose) SumWords(x LooseSum) []ir.Word { return x[:] }
+
+// SumFromWords undoes SumWords.
+func (Loose) SumFromWords(words []ir.Word) LooseSum { return LooseSum(words) }

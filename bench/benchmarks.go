@@ -6,6 +6,7 @@ import "slices"
 func benchmarks(s *session) []benchmark {
 	return slices.Concat(
 		transformBenchmarks(s),
+		exprBenchmarks(s),
 		limitBenchmarks(s),
 	)
 }

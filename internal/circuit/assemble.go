@@ -136,7 +136,7 @@ func (a *assembler) assemble(steps []step, stored []wire) {
 		if lastRead[s.result] > i+1 {
 			result = a.allocate(s.result)
 		}
-		a.Code = append(a.Code, Instruction{uint32(result)<<FormBits | uint32(s.form), operands[0], operands[1], operands[2]})
+		a.Code = append(a.Code, NewInstruction(s.form, result, operands[0], operands[1], operands[2]))
 	}
 }
 

@@ -83,8 +83,19 @@ const (
 	FormBits = iota
 )
 
+// InstructionBytes is the size of an Instruction.
+const InstructionBytes = 16
+
+// NewInstruction returns the instruction with these parts.
+func NewInstruction(form Form, result, x, y, z Operand) Instruction {
+	return Instruction{uint32(result)<<FormBits | uint32(form), x, y, z}
+}
+
+// Form returns the instruction's flags.
+func (in Instruction) Form() Form { return Form(in.Head) & (1<<FormBits - 1) }
+
 // Has reports whether the instruction has any of the flags.
-func (in Instruction) Has(flags Form) bool { return Form(in.Head)&flags != 0 }
+func (in Instruction) Has(flags Form) bool { return in.Form()&flags != 0 }
 
 // Result is the register to write. It is Previous if only the next instruction reads the result.
 func (in Instruction) Result() Operand { return Operand(in.Head >> FormBits) }

@@ -76,43 +76,57 @@ func (k transferKernel) Build(b *ir.Builder) {
 type interpreterKernel struct{}
 
 type interpreterParams[W ir.Param] struct {
-	Chunk    chunk[W]
-	From, To W
+	Rows, From, To W
+	FirstScalar    W // the scalars follow the registers
 }
 
 func (interpreterKernel) Build(b *ir.Builder) {
 	p := ir.Params[interpreterParams[ir.Word]](b)
-	code, scalars, registers := b.Table("code", 4), b.Table("scalars", 2), b.Data("registers", 2)
-	row, firstScalar := b.Global(), ir.Const(circuit.FirstScalar)
-	at := func(register ir.Word) ir.Word { return register.Mul(p.Chunk.Pitch).Add(row) }
-	b.If(row.Lt(p.Chunk.Rows), func() {
+	code, registers := b.Table("code", 4), b.Data("registers", 2)
+	row := b.Global()
+	b.If(row.Lt(p.Rows), func() {
 		// Between launches, the previous result waits in register 0.
 		last := b.Fold(p.From, p.To, registers.Load(row), func(i ir.Word, previous []ir.Word) []ir.Word {
-			read := func(operand ir.Word) goldilocks.Elem {
-				v := b.Vars(previous)
-				b.If(operand.Sub(ir.Const(1)).Lt(ir.Const(circuit.FirstScalar-1)), func() { v.Set(registers.Load(at(operand))) })
-				b.If(firstScalar.Le(operand), func() { v.Set(scalars.Load(operand.Sub(firstScalar))) })
-				return goldilocks.ElemOf(v.Get())
+			read := func(address ir.Word) goldilocks.Elem {
+				at := address.Add(address.Lt(p.FirstScalar).Select(row, ir.Word{}))
+				return goldilocks.ElemOf(b.When(address.NonZero(), previous, func() []ir.Word { return registers.Load(at) }))
 			}
 			in := code.Load(i)
 			result := execute(b, in[0], read(in[1]), read(in[2]), read(in[3])).Words()
-			register := in[0].Shr(circuit.FormBits)
-			b.If(register.NonZero(), func() { registers.Store(at(register), result...) })
+			address := in[0].Shr(circuit.FormBits)
+			b.If(address.NonZero(), func() { registers.Store(address.Add(row), result...) })
 			return result
 		})
 		registers.Store(row, last...)
 	})
 }
 
-// registerFile returns the registers of as many rows as are of use, or as there is memory for.
+// link returns the code with each register and scalar replaced by its address in
+// the register file. Those are below 2^26, and so fit an instruction's head.
+func link(c *circuit.Call, pitch int) []circuit.Instruction {
+	address := func(o circuit.Operand) circuit.Operand {
+		if o >= circuit.FirstScalar {
+			return o - circuit.FirstScalar + circuit.Operand(c.Registers*pitch)
+		}
+		return o * circuit.Operand(pitch)
+	}
+	code := make([]circuit.Instruction, len(c.Code))
+	for i, in := range c.Code {
+		code[i] = circuit.NewInstruction(in.Form(), address(in.Result()), address(in.X), address(in.Y), address(in.Z))
+	}
+	return code
+}
+
+// registerFile returns room for the registers of as many rows as are of use, or
+// as there is memory for, followed by the scalars.
 func registerFile(j *engine.Job, c *circuit.Call) (file engine.View, rows int) {
-	fit := int(min(maxRegisterBytes, j.MaxColumnBytes())) / fr.Bytes / c.Registers
-	rows = engine.Groups(c.Rows(), engine.Groups(c.Rows(), max(1, min(fit, maxChunkRows)))) // chunks of one size
+	fit := max(1, (int(min(maxRegisterBytes, j.MaxColumnBytes()))/fr.Bytes-len(c.Scalars))/c.Registers)
+	rows = engine.Groups(c.Rows(), engine.Groups(c.Rows(), min(fit, maxChunkRows))) // chunks of one size
 	for ; ; rows /= 2 {
 		if rows > ir.MaxThreads && rows < c.Rows() { // whole workgroups, and so aligned accesses
 			rows = min(rows+ir.MaxThreads-1, fit) &^ (ir.MaxThreads - 1)
 		}
-		err := j.Try(func() { file = j.Scratch(c.Registers*rows, 1, fr.Bytes) })
+		err := j.Try(func() { file = j.Scratch(c.Registers*rows+len(c.Scalars), 1, fr.Bytes) })
 		if rows <= ir.MaxThreads || !errors.Is(err, fault.ErrOutOfMemory) {
 			j.Fail(err)
 			return file, rows
@@ -144,15 +158,17 @@ func (m mover) launch(j *engine.Job, c *circuit.Call, rows chunk[uint32], regist
 
 func interpret(j *engine.Job, c *circuit.Call) {
 	loads, stores := newMover(j, c, transferKernel{}, c.Loads), newMover(j, c, transferKernel{store: true}, c.Stores)
-	code := engine.Constants(j, c.Code)
-	scalars := engine.Constants(j, append(c.Scalars, fr.Element{})) // never empty, since it is bound
-	registers, pitch := registerFile(j, c)
+	code := j.Scratch(len(c.Code), 1, circuit.InstructionBytes)
+	registers, pitch := registerFile(j, c) // last, since it can make do with what is left
+	firstScalar := c.Registers * pitch
+	engine.Put(j, code, link(c, pitch))
+	engine.Put(j, registers.Slice(firstScalar, registers.Rows()), c.Scalars)
 	for first := 0; first < c.Rows(); first += pitch {
 		rows := chunk[uint32]{uint32(first), uint32(min(pitch, c.Rows()-first)), uint32(pitch)}
 		loads.launch(j, c, rows, registers)
 		for from := 0; from < len(c.Code); from += maxSteps {
 			engine.Launch(j, interpreterKernel{}, engine.Groups(int(rows.Rows), ir.MaxThreads),
-				&interpreterParams[uint32]{rows, uint32(from), uint32(min(from+maxSteps, len(c.Code)))}, code, scalars, registers)
+				&interpreterParams[uint32]{rows.Rows, uint32(from), uint32(min(from+maxSteps, len(c.Code))), uint32(firstScalar)}, code, registers)
 		}
 		stores.launch(j, c, rows, registers)
 	}

@@ -2,12 +2,11 @@ package field
 
 import (
 	"cmp"
-	"reflect"
 
 	"github.com/starkgpu/starkgpu/buffer"
+	"github.com/starkgpu/starkgpu/internal/arith"
 	"github.com/starkgpu/starkgpu/internal/cpu"
 	"github.com/starkgpu/starkgpu/internal/engine"
-	"github.com/starkgpu/starkgpu/internal/fault"
 	"github.com/starkgpu/starkgpu/internal/spec"
 	"github.com/starkgpu/starkgpu/kernels/goldilocks"
 )
@@ -34,13 +33,58 @@ func pointwise[K, T Value](op string, operator spec.Operator, dst, a *buffer.Buf
 		return err
 	}
 	defer job.End()
-	if y.ElementBytes() != x.ElementBytes() && goldilocks.Degree(*y) != 1 {
-		return fault.Invalid(op, "b holds %s, want dst's %s or Element", reflect.TypeFor[T]().Name(), reflect.TypeFor[K]().Name())
-	}
-	if err := cmp.Or(job.SameShape(*z, "a", *x), job.SameRows(*z, "b", *y), job.OperandCols(*z, "b", *y)); err != nil {
+	if err := cmp.Or(arith.CheckType[K, T](op, "b"), job.SameShape(*z, "a", *x), job.SameRows(*z, "b", *y), job.OperandCols(*z, "b", *y)); err != nil {
 		return err
 	}
 	return job.Run(
 		func() { goldilocks.Pointwise(job, operator, *z, *x, *y) },
 		func() { cpu.Pointwise(job, operator, *z, *x, *y) })
+}
+
+// Scale sets dst[i] = src[i] * k.
+func Scale[K, T Value](dst, src *buffer.Buffer[K], k T) error {
+	const op = "field.Scale"
+	if err := cmp.Or(arith.CheckType[K, T](op, "k"), arith.CheckReduced(op, "k", k)); err != nil {
+		return err
+	}
+	return scale(op, (*engine.View)(dst), (*engine.View)(src), k)
+}
+
+// Neg sets dst[i] = -src[i].
+func Neg[K Value](dst, src *buffer.Buffer[K]) error {
+	return scale("field.Neg", (*engine.View)(dst), (*engine.View)(src), arith.Sub(Element{}, NewElement(1)))
+}
+
+func scale[T Value](op string, dst, src *engine.View, k T) error {
+	job, err := beginMap(op, dst, src)
+	if err != nil {
+		return err
+	}
+	defer job.End()
+	return job.Run(func() { goldilocks.Scale(job, *dst, *src, k) }, func() { cpu.Scale(job, *dst, *src, k) })
+}
+
+// BatchInvert sets dst[i] = 1 / src[i], or 0 where src[i] is 0. By Montgomery's
+// trick, an element costs about three multiplications.
+func BatchInvert[K Value](dst, src *buffer.Buffer[K]) error {
+	z, x := (*engine.View)(dst), (*engine.View)(src)
+	job, err := beginMap("field.BatchInvert", z, x)
+	if err != nil {
+		return err
+	}
+	defer job.End()
+	return job.Run(func() { goldilocks.BatchInvert(job, *z, *x) }, func() { cpu.BatchInvert[K](job, *z, *x) })
+}
+
+// beginMap begins an operation whose dst has the shape of its src.
+func beginMap(op string, dst, src *engine.View) (*engine.Job, error) {
+	job, err := engine.Begin(op, engine.Dst("dst", dst), engine.Src("src", src))
+	if err != nil {
+		return nil, err
+	}
+	if err := job.SameShape(*dst, "src", *src); err != nil {
+		job.End()
+		return nil, err
+	}
+	return job, nil
 }

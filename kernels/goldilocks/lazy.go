@@ -135,6 +135,20 @@ func NarrowProduct(x Elem, w Lazy, cut int) (z Lazy) {
 	return z
 }
 
+// Wide returns the four words of a number below 2^104 that is x modulo p.
+func (x Lazy) Wide() [4]ir.Word {
+	// Adding 2^6 (B^4 + 1), a multiple of p, makes the number positive.
+	x[0], x[3] = x[0].Add(limb.Const(1<<6)), x[3].Add(limb.Const(1<<(6+limbBits)))
+	t := x
+	for k := 1; k < len(t); k++ {
+		t[k] = t[k].Add(t[k-1].Shr(limbBits))
+	}
+	return [4]ir.Word{
+		x[0].Add(x[1].Shl(24)).Word, t[1].Shr(8).Add(x[2].Shl(16)).Word,
+		t[2].Shr(16).Add(x[3].Shl(8)).Word, t[3].Shr(24).Within(0, 255),
+	}
+}
+
 // Reduce returns x modulo p, with no comparison and no carry flag.
 func (x Lazy) Reduce() Elem {
 	// B^3 = 2^40 - 2^8 leaves the integer v = v0 + v1 B + v2 B^2.

@@ -1,0 +1,63 @@
+package field_test
+
+import (
+	"testing"
+
+	"github.com/starkgpu/starkgpu/device"
+	"github.com/starkgpu/starkgpu/field"
+	dt "github.com/starkgpu/starkgpu/internal/devicetest"
+	"github.com/starkgpu/starkgpu/internal/devicetest/model"
+)
+
+func TestBatchInvert(t *testing.T) { each(t, testInvert[base], testInvert[e2], testInvert[e3]) }
+
+func testInvert[K field.Value](t *testing.T, d *device.Device) {
+	r := dt.Rand(t)
+	for _, s := range dt.Shapes[K](d, 512, 1024, 2048, 4096) {
+		checkInverses(t, d, s.Rows, dt.Matrix[K](r, s.Rows, s.Cols))
+	}
+	// Zeros at the ends of each thread's, warp's and workgroup's share, and filling them.
+	const rows = 8200
+	for _, isZero := range []func(row int) bool{
+		func(int) bool { return true },
+		func(row int) bool { return row != 4097 },
+		func(row int) bool { return row%256 == 0 || row%32 == 31 },
+		func(row int) bool { return row%1024 < 256 },
+		func(row int) bool { return row == 0 || row == rows-1 || row%4096 == 4095 },
+	} {
+		x := nonZero[K](r, rows)
+		for row := range x {
+			if isZero(row) {
+				x[row] = *new(K)
+			}
+		}
+		checkInverses(t, d, rows, [][]K{x})
+	}
+}
+
+func checkInverses[K field.Value](t *testing.T, d *device.Device, rows int, x [][]K) {
+	t.Helper()
+	dst := dt.Blank[K](t, d, rows, len(x))
+	dt.Must(t, field.BatchInvert(dst.Buffer, dt.Frame(t, d, rows, x...).Buffer))
+	inverses := dt.Download(t, dst.Buffer)
+	for col := range x {
+		for row, y := range inverses[col] {
+			if !isInverse(x[col][row], y) {
+				t.Fatalf("row %d of %d, column %d: the inverse of %x is stored as %x", row, rows, col, x[col][row], y)
+			}
+		}
+	}
+	checkMap(t, d, "BatchInvert", rows, x, inverses, field.BatchInvert)
+}
+
+func isInverse[K field.Value](x, y K) bool {
+	for _, term := range model.Terms(y) {
+		if term[0] >= dt.P {
+			return false
+		}
+	}
+	if x == *new(K) {
+		return y == x
+	}
+	return model.Mul(x, y) == model.One[K]()
+}

@@ -1,0 +1,127 @@
+package field_test
+
+import (
+	"testing"
+
+	"github.com/starkgpu/starkgpu/buffer"
+	"github.com/starkgpu/starkgpu/device"
+	"github.com/starkgpu/starkgpu/field"
+	dt "github.com/starkgpu/starkgpu/internal/devicetest"
+	"github.com/starkgpu/starkgpu/internal/devicetest/model"
+)
+
+func TestSums(t *testing.T) {
+	each(t, testSums[base, base], testSums[e2, e2], testSums[e3, e3], testSums[e2, base], testSums[e3, base])
+}
+
+func testSums[K, T field.Value](t *testing.T, d *device.Device) {
+	r := dt.Rand(t)
+	sum := func(n int, term func(i int) K) (sum K) {
+		for i := range n {
+			sum = model.Add(sum, term(i))
+		}
+		return sum
+	}
+	for i, s := range append(dt.Shapes[K](d, 256, 1024, 16384), dt.Shape{Rows: 2, Cols: 1025}) {
+		a, b, weights := dt.Matrix[K](r, s.Rows, s.Cols), dt.Matrix[T](r, s.Rows, s.Cols), dt.Random[K](r, s.Cols)
+		first, second := dt.Frame(t, d, s.Rows, a...).Buffer, dt.Frame(t, d, s.Rows, b...).Buffer
+
+		dst := dt.Blank[K](t, d, s.Rows, 1)
+		dt.Must(t, field.WeightedSum(dst.Buffer, second, weights))
+		dst.Holds(t, "WeightedSum of "+s.String(), dt.Tabulate(s.Rows, 1, func(row, _ int) K {
+			return sum(s.Cols, func(col int) K { return model.Mul(weights[col], model.Lift[K](b[col][row])) })
+		})...)
+
+		dst = dt.Blank[K](t, d, 1, s.Cols)
+		dt.Must(t, field.Sum(dst.Buffer, first))
+		dst.Holds(t, "Sum of "+s.String(), dt.Tabulate(1, s.Cols, func(_, col int) K {
+			return sum(s.Rows, func(row int) K { return a[col][row] })
+		})...)
+
+		if i%2 == 0 && s.Cols > 0 {
+			second = second.Columns(0, 1)
+		}
+		dt.Must(t, field.Dot(dst.Buffer, first, second))
+		dst.Holds(t, "Dot of "+s.String(), dt.Tabulate(1, s.Cols, func(_, col int) K {
+			return sum(s.Rows, func(row int) K { return model.Mul(a[col][row], model.Lift[K](b[col%second.Cols()][row])) })
+		})...)
+	}
+}
+
+func TestPrefix(t *testing.T) { each(t, testPrefix[base], testPrefix[e2], testPrefix[e3]) }
+
+func testPrefix[K field.Value](t *testing.T, d *device.Device) {
+	r := dt.Rand(t)
+	for i, s := range dt.Shapes[K](d, dt.ScanTiles...) {
+		x := make([][]K, s.Cols)
+		for col := range x {
+			x[col] = nonZero[K](r, s.Rows)
+		}
+		if s.Cols > 1 && s.Rows > 0 {
+			x[1][s.Rows*3/4] = *new(K)
+		}
+		checkPrefix(t, d, s.Rows, x, i%2 == 1)
+	}
+}
+
+func checkPrefix[K field.Value](t *testing.T, d *device.Device, rows int, x [][]K, exclusive bool) {
+	t.Helper()
+	var option field.Option
+	if exclusive {
+		option = field.Exclusive()
+	}
+	check := func(name string, op func(dst, src *buffer.Buffer[K], opts ...field.Option) error, empty K, join func(x, y K) K) {
+		var through K
+		checkMap(t, d, name, rows, x, dt.Tabulate(rows, len(x), func(row, col int) K {
+			if row == 0 {
+				through = empty
+			}
+			before := through
+			if through = join(before, x[col][row]); exclusive {
+				return before
+			}
+			return through
+		}), func(dst, src *buffer.Buffer[K]) error { return op(dst, src, option) })
+	}
+	check("PrefixSum", field.PrefixSum, *new(K), model.Add)
+	check("PrefixProduct", field.PrefixProduct, model.One[K](), model.Mul)
+}
+
+func TestLongColumns(t *testing.T) {
+	dt.Each(t, func(t *testing.T, d *device.Device) {
+		if !dt.Hardware(d) {
+			t.Skip("the cramped devices take these paths at a smaller size")
+		}
+		t.Parallel()
+		for _, test := range []test{testLong[base], testLong[e2], testLong[e3]} {
+			t.Run("", func(t *testing.T) {
+				t.Parallel()
+				test(t, d)
+			})
+		}
+	})
+}
+
+func testLong[K field.Value](t *testing.T, d *device.Device) {
+	const rows = 1<<24 + 1
+	if d.Info().MaxColumnBytes < int64(8*rows*len(model.Terms(*new(K)))) {
+		t.Skip("a column cannot be that long")
+	}
+	values := nonZero[K](dt.Rand(t), rows)
+	x, y, total := dt.Upload(t, d, values), dt.Poisoned[K](t, d, rows, 1), dt.Poisoned[K](t, d, 1, 1)
+	dt.Must(t, field.BatchInvert(y, x))
+	inverses := dt.Download(t, y)[0]
+	dt.Must(t, field.PrefixProduct(y, x))
+	dt.Must(t, field.Sum(total, x))
+	dt.Must(t, field.PrefixSum(x, x, field.Exclusive()))
+	products, sums := dt.Download(t, y)[0], dt.Download(t, x)[0]
+	product, sum := model.One[K](), *new(K)
+	for row, x := range values {
+		product = model.Mul(product, x)
+		if model.Mul(x, inverses[row]) != model.One[K]() || products[row] != product || sums[row] != sum {
+			t.Fatalf("row %d, %x: inverse %x, product %x, sum %x; want the last two to be %x and %x", row, x, inverses[row], products[row], sums[row], product, sum)
+		}
+		sum = model.Add(sum, x)
+	}
+	dt.Holds(t, "Sum", total, []K{sum})
+}

@@ -1,0 +1,66 @@
+package poly
+
+import (
+	"cmp"
+
+	"github.com/starkgpu/starkgpu/buffer"
+	"github.com/starkgpu/starkgpu/field"
+	"github.com/starkgpu/starkgpu/internal/arith"
+	"github.com/starkgpu/starkgpu/internal/cpu"
+	"github.com/starkgpu/starkgpu/internal/engine"
+	"github.com/starkgpu/starkgpu/internal/fault"
+	"github.com/starkgpu/starkgpu/internal/spec"
+	"github.com/starkgpu/starkgpu/kernels/goldilocks"
+	"github.com/starkgpu/starkgpu/ntt"
+)
+
+// Eval sets dst[k] to the sum over i of coeffs[i] * points[k]^i. dst has one row
+// for each point and one column for each polynomial.
+func Eval[K, T field.Value](dst *buffer.Buffer[K], coeffs *buffer.Buffer[T], points []K) error {
+	const op = "poly.Eval"
+	z, f := (*engine.View)(dst), (*engine.View)(coeffs)
+	job, err := engine.Begin(op, engine.Dst("dst", z), engine.Src("coeffs", f))
+	if err != nil {
+		return err
+	}
+	defer job.End()
+	if err := cmp.Or(arith.CheckType[K, T](op, "coeffs"), job.SameCols(*z, "coeffs", *f), checkPoints(op, *z, points)); err != nil {
+		return err
+	}
+	return job.Run(func() { goldilocks.Eval(job, *z, *f, points) }, func() { cpu.Eval[K, T](job, *z, *f, points) })
+}
+
+// EvalValues is [Eval] for the polynomials of degree below n that take the given
+// n values on a domain, where n is a power of two. With x[i] the domain's points
+// and s its shift, it uses the barycentric formula
+//
+//	f(z) = (z^n - s^n)/(n s^n) * sum over i of values[i] * x[i]/(z - x[i]),
+//
+// and f(x[i]) = values[i] for a point that lies on the domain.
+func EvalValues[K, T field.Value](dst *buffer.Buffer[K], values *buffer.Buffer[T], on ntt.Domain, points []K) error {
+	const op = "poly.EvalValues"
+	z, f := (*engine.View)(dst), (*engine.View)(values)
+	job, err := engine.Begin(op, engine.Dst("dst", z), engine.Src("values", f))
+	if err != nil {
+		return err
+	}
+	defer job.End()
+	domain, err := checkDomain(op, on)
+	if err := cmp.Or(err, arith.CheckType[K, T](op, "values"), job.PowerOfTwo("values", *f), job.SameCols(*z, "values", *f), checkPoints(op, *z, points)); err != nil {
+		return err
+	}
+	return job.Run(
+		func() { goldilocks.EvalValues(job, *z, *f, domain, points) },
+		func() { cpu.EvalValues[K, T](job, *z, *f, domain, points) })
+}
+
+func checkPoints[K field.Value](op string, dst engine.View, points []K) error {
+	if dst.Rows() != len(points) {
+		return fault.Invalid(op, "dst has %d rows, want one for each of the %d points", dst.Rows(), len(points))
+	}
+	return arith.CheckReduced(op, "points", points...)
+}
+
+func checkDomain(op string, on ntt.Domain) (spec.Domain, error) {
+	return spec.NewDomain(op, "on", on.Root, on.Shift, on.BitReversed)
+}

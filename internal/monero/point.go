@@ -140,3 +140,8 @@ func X25519(k, u *Key) Key {
 	x, z := Ladder(k, u)
 	return Key(x.Multiply(&x, z.Invert(&z)).Bytes())
 }
+
+// OneEighth returns 1/8 modulo ℓ. It must not be modified.
+var OneEighth = sync.OnceValue(func() *edwards25519.Scalar {
+	return edwards25519.NewScalar().Invert(Reduce([]byte{8}))
+})

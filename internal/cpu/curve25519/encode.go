@@ -22,6 +22,9 @@ func (Backend) Capacity(int) int { return 128 }
 // Concurrency is the number of cores.
 func (Backend) Concurrency() int { return runtime.GOMAXPROCS(0) }
 
+// Wait has nothing to wait for.
+func (Backend) Wait() error { return nil }
+
 // invertAll replaces each value by its inverse, and leaves zeros. It takes constant time.
 func invertAll(values []field.Element) {
 	var zero, factor, product field.Element

@@ -25,7 +25,7 @@ func (b Backend) SiftLegacy(ctx context.Context, w *sieve.Work) ([]sieve.Candida
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			output, index := span.First+uint32(offset), int(span.Index+offset)
+			output, index := span.First+int(offset), int(span.Index+offset)
 			var p *edwards25519.Point // decoded for the first account that needs it
 			var decoded bool
 			for account := range w.Views {
@@ -61,7 +61,7 @@ func (Backend) SiftCarrot(ctx context.Context, w *sieve.Work) ([]sieve.Candidate
 	var candidates []sieve.Candidate
 	for key, span := range w.Spans {
 		for offset := range span.Count {
-			output := span.First + uint32(offset)
+			output := span.First + int(offset)
 			passes := func(secret *sieve.Key) bool {
 				return carrot.ViewTag(secret, (*carrot.Context)(&w.Contexts[key]), &w.OutputKeys[output]) == w.Tags[output]
 			}

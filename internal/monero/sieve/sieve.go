@@ -19,8 +19,11 @@ type Backend interface {
 	Capacity(scalars int) int
 	// Concurrency returns how many calls at once keep the device busy.
 	Concurrency() int
+	// Wait returns once the secrets of all the calls that have returned are wiped.
+	Wait() error
 
-	// SiftLegacy returns the trials that pass their view tag or have none, and whose output key decodes.
+	// SiftLegacy returns the trials that pass their view tag or have none. It may leave out
+	// those whose output key does not decode.
 	SiftLegacy(ctx context.Context, w *Work) ([]Candidate, error)
 	// SiftCarrot returns the trials that pass their view tag, in the external scan or the internal one.
 	SiftCarrot(ctx context.Context, w *Work) ([]Candidate, error)
@@ -62,8 +65,8 @@ type Work struct {
 
 // Span is a run of one transaction's outputs.
 type Span struct {
-	Tx           uint32
-	First        uint32 // the position of the first output in the batch
+	Tx           int
+	First        int    // the position of the first output in the batch
 	Index, Count uint16 // its position in the transaction, and the run's length
 }
 

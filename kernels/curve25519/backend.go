@@ -1,0 +1,151 @@
+package curve25519
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"filippo.io/edwards25519"
+
+	"github.com/starkgpu/starkgpu/internal/engine"
+	"github.com/starkgpu/starkgpu/internal/fault"
+	"github.com/starkgpu/starkgpu/internal/monero/sieve"
+	"github.com/starkgpu/starkgpu/internal/parallel"
+)
+
+const (
+	// concurrency is enough calls for some to be queued on the device while the others fill or read their staging.
+	concurrency = 4
+
+	// A call of this many ladders takes an H100 about 15 ms in WGSL, and a software device a few seconds.
+	mostLadders, mostSoftwareLadders = 1 << 18, 1 << 11
+
+	// ladderBytes bounds the scratch of a call, for each ladder that it could hold. A call with combs takes
+	// most: 384 for the keys' tables, 192 for the products, 248 for the output keys, and small lists.
+	ladderBytes = 1024
+	// laddersPerTable is how many ladders make room for the table of one key.
+	laddersPerTable = 16
+)
+
+// Backend implements [sieve.Backend] on a GPU.
+type Backend struct {
+	device  *engine.Device
+	op      string
+	ladders int           // a power of two
+	calls   chan struct{} // a token for each call in progress
+}
+
+// New returns a back end that works in the given bytes of the device's memory, and names op in its errors.
+func New(d *engine.Device, op string, memory int64) *Backend {
+	most := int64(mostLadders)
+	if d.Info().Software {
+		most = mostSoftwareLadders
+	}
+	ladders := max(4*laddersPerTable, min(most, memory/(concurrency*ladderBytes), d.Info().MaxAllocation/256))
+	return &Backend{d, op, 1 << (bits.Len64(uint64(ladders)) - 1), make(chan struct{}, concurrency)}
+}
+
+// Capacity implements [sieve.Backend].
+func (b *Backend) Capacity(scalars int) int {
+	if scalars < combScalars {
+		return b.ladders
+	}
+	return b.ladders / laddersPerTable * min(scalars, 2*laddersPerTable)
+}
+
+// Concurrency implements [sieve.Backend].
+func (*Backend) Concurrency() int { return concurrency }
+
+// Wait implements [sieve.Backend].
+func (b *Backend) Wait() error {
+	if err := b.device.Sync(context.Background(), b.op); !errors.Is(err, fault.ErrClosed) {
+		return err
+	}
+	return nil // closing the device waited
+}
+
+func (b *Backend) run(ctx context.Context, body func(p plan)) error {
+	select {
+	case b.calls <- struct{}{}:
+		defer func() { <-b.calls }()
+	case <-ctx.Done():
+		return fmt.Errorf("%s: %w", b.op, ctx.Err())
+	}
+	return b.device.Converse(ctx, b.op, func(s *engine.Session) { body(plan{s}) })
+}
+
+// collect runs a plan, and copies out the column that it returns.
+func collect[T any](ctx context.Context, b *Backend, dst []T, body func(p plan) engine.View) error {
+	return b.run(ctx, func(p plan) { copy(dst, engine.Receive[T](p.Session, body(p))) })
+}
+
+// Derive implements [sieve.Backend].
+func (b *Backend) Derive(ctx context.Context, dst []sieve.Key, decoded []bool, scalars, keys []sieve.Key) error {
+	return collect(ctx, b, dst, func(p plan) engine.View {
+		derivations, ok := p.derive(scalars, keys)
+		for i, word := range engine.Receive[uint32](p.Session, ok) {
+			decoded[i] = word != 0
+		}
+		return derivations
+	})
+}
+
+// X25519 implements [sieve.Backend].
+func (b *Backend) X25519(ctx context.Context, dst []sieve.Key, scalar *sieve.Key, us []sieve.Key) error {
+	scalars := []sieve.Key{*scalar}
+	defer clear(scalars)
+	return collect(ctx, b, dst, func(p plan) engine.View { return p.x25519(scalars, us) })
+}
+
+// Encode implements [sieve.Backend]. The points may be shared secrets.
+func (b *Backend) Encode(ctx context.Context, dst []sieve.Key, src []*edwards25519.Point, montgomery bool) error {
+	return collect(ctx, b, dst, func(p plan) engine.View {
+		n := len(src)
+		q := p.newPoints(n)
+		stage := func(v engine.View) []sieve.Key { return engine.SendSecret[sieve.Key](p.Session, v, n) }
+		xs, ys, zs := stage(q.x), stage(q.y), stage(q.z)
+		parallel.Range(n, 1024, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				x, y, z, _ := src[i].ExtendedCoordinates()
+				xs[i], ys[i], zs[i] = sieve.Key(x.Bytes()), sieve.Key(y.Bytes()), sieve.Key(z.Bytes())
+			}
+		})
+		if !montgomery {
+			return p.encode(q)
+		}
+		p.launch(montgomeryKernel{}, n, q.y, q.z)
+		return p.divide(q.y, q.z, q.x)
+	})
+}
+
+// HashToPoint implements [sieve.Backend].
+func (b *Backend) HashToPoint(ctx context.Context, dst, inputs []sieve.Key, unbiased bool) error {
+	return collect(ctx, b, dst, func(p plan) engine.View {
+		n, hash := len(inputs), seedKernel{unbiased}
+		seeds, mapped, q := p.column(n*hash.seeds(), keyBytes), p.column(n*hash.seeds(), 4*keyBytes), p.newPoints(n)
+		p.launch(hash, n, upload(p, inputs), seeds)
+		p.launch(elligatorKernel{}, seeds.Rows(), seeds, mapped)
+		p.launchWith(cofactorKernel{}, n, 1, unbiased, mapped, q.x, q.y, q.z)
+		return p.encode(q)
+	})
+}
+
+// Subaddresses implements [sieve.Backend].
+func (b *Backend) Subaddresses(ctx context.Context, dst []sieve.Fingerprint, wallets []sieve.Wallet, indices []sieve.SubaddressIndex) error {
+	return collect(ctx, b, dst, func(p plan) engine.View {
+		n := len(indices)
+		views := p.uploadSecrets(len(wallets), func(i int) sieve.Key { return wallets[i].View })
+		encoded, spendKeys := newInput[sieve.Key](p, len(wallets))
+		for i := range wallets {
+			spendKeys[i] = wallets[i].Spend
+		}
+		o := p.newOffsets(n)
+		slots, pairs := engine.Send[uint32](p.Session, o.slots, n), engine.Send[[2]uint32](p.Session, o.pairs, n)
+		for i, index := range indices {
+			slots[i], pairs[i] = index.Wallet, [2]uint32{index.Major, index.Minor}
+		}
+		p.launch(subaddressScalarKernel{}, n, views, o.slots, o.pairs, o.scalars)
+		return p.fingerprint(o, n, p.decode(p.newDecodedKeys(len(wallets)), encoded, false).points)
+	})
+}

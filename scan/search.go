@@ -1,0 +1,239 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/starkgpu/starkgpu/internal/monero"
+	"github.com/starkgpu/starkgpu/internal/monero/sieve"
+	"github.com/starkgpu/starkgpu/internal/parallel"
+)
+
+// A searcher is one call of Scan.
+//
+// What is credited depends on chain order, but the costly steps do not. So tiles are sifted and looked
+// up in any order, and the few outputs that a table knows are then replayed in order through the
+// windows. If a window outgrows its table, the table is extended and the misses are looked up again.
+type searcher struct {
+	backend         sieve.Backend
+	batch           *Batch
+	accounts        []account
+	views, balances []monero.Key
+}
+
+// A tile is some keys tried for some accounts.
+type tile struct {
+	carrot         bool
+	keys, accounts interval
+	candidates     []sieve.Candidate
+	openings       []opening // one for each candidate, under Carrot
+	owned          []opening
+}
+
+// settled, as a candidate's account, says that it needs no further lookup.
+const settled = math.MaxUint16
+
+// search returns the accounts' outputs, and leaves their windows and tables as they stand after the batch.
+func search(ctx context.Context, backend sieve.Backend, b *Batch, accounts []account) (outputs []Output, err error) {
+	if len(accounts) == 0 {
+		return nil, nil
+	}
+	s := &searcher{backend, b, accounts, make([]monero.Key, len(accounts)), make([]monero.Key, len(accounts))}
+	defer clear(s.views)
+	defer clear(s.balances)
+	for i := range accounts {
+		s.views[i], s.balances[i] = accounts[i].keys.view, accounts[i].keys.viewBalance
+	}
+	for txs := range b.segments(segmentTrials / len(accounts)) {
+		tiles, err := s.siftSegment(ctx, txs)
+		if err != nil {
+			return nil, err
+		}
+		credited, err := s.settle(ctx, tiles)
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, credited...)
+	}
+	return outputs, nil
+}
+
+// siftSegment runs twice as many tiles as the device takes, so that the host's share of one overlaps the device's of another.
+func (s *searcher) siftSegment(ctx context.Context, txs interval) (all []*tile, err error) {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(2 * s.backend.Concurrency())
+	start := func(columns *keyColumns, capacity int) {
+		for keys, accounts := range tiles(columns.spans, txs, len(s.accounts), capacity) {
+			if groupCtx.Err() != nil {
+				return
+			}
+			t := &tile{carrot: columns == &s.batch.carrot, keys: keys, accounts: accounts}
+			all = append(all, t)
+			group.Go(func() error { return s.sift(groupCtx, t) })
+		}
+	}
+	start(&s.batch.legacy, s.backend.Capacity(len(s.accounts)))
+	start(&s.batch.carrot, s.backend.Capacity(1)) // accounts share nothing of an X25519
+	return all, cmp.Or(group.Wait(), ctx.Err())
+}
+
+func (s *searcher) sift(ctx context.Context, t *tile) (err error) {
+	b, lo, hi := s.batch, t.keys.lo, t.keys.hi
+	work := &sieve.Work{Views: s.views[t.accounts.lo:t.accounts.hi], OutputKeys: b.outputKeys, Tags: b.tags}
+	if t.carrot {
+		work.Keys, work.Spans, work.Contexts = b.carrot.keys[lo:hi], b.carrot.spans[lo:hi], b.carrot.contexts[lo:hi]
+		work.Balances = s.balances[t.accounts.lo:t.accounts.hi]
+		t.candidates, err = s.backend.SiftCarrot(ctx, work)
+		s.openCarrot(ctx, t)
+	} else {
+		work.Keys, work.Spans = b.legacy.keys[lo:hi], b.legacy.spans[lo:hi]
+		t.candidates, err = s.backend.SiftLegacy(ctx, work)
+	}
+	s.lookUp(ctx, t)
+	return cmp.Or(err, ctx.Err())
+}
+
+// openCarrot gives the candidates their fingerprints. They are too few to be worth the device's time.
+func (s *searcher) openCarrot(ctx context.Context, t *tile) {
+	t.openings = make([]opening, len(t.candidates))
+	eachInParallel(ctx, len(t.candidates), func(i int) {
+		c, ok := &t.candidates[i], false
+		t.openings[i], ok = s.batch.openCarrot(s.accountOf(t, c), t.keys.lo+int(c.Key), int(c.Offset))
+		if c.Fingerprint = sieve.FingerprintOf(&t.openings[i].spendKey); !ok {
+			c.Account = settled
+		}
+	})
+}
+
+func (s *searcher) accountOf(t *tile, c *sieve.Candidate) *account {
+	return &s.accounts[t.accounts.lo+int(c.Account)]
+}
+
+// lookUp moves the candidates that the tables know to t.owned.
+func (s *searcher) lookUp(ctx context.Context, t *tile) {
+	var hits []int
+	for i := range t.candidates {
+		if c := &t.candidates[i]; c.Account != settled && s.accountOf(t, c).table.holds(c.Fingerprint) {
+			hits = append(hits, i)
+		}
+	}
+	confirmed := make([]*opening, len(hits))
+	eachInParallel(ctx, len(hits), func(i int) { confirmed[i] = s.confirm(t, hits[i]) })
+	for _, o := range confirmed {
+		if o != nil {
+			t.owned = append(t.owned, *o)
+		}
+	}
+}
+
+// confirm opens a candidate whose fingerprint is in its account's table, and compares the whole spend key.
+func (s *searcher) confirm(t *tile, candidate int) *opening {
+	c := &t.candidates[candidate]
+	a := s.accountOf(t, c)
+	o, ok := opening{}, true
+	if t.carrot {
+		o = t.openings[candidate]
+	} else if o, ok = s.batch.openLegacy(a, t.keys.lo+int(c.Key), int(c.Offset)); !ok {
+		c.Account = settled
+		return nil
+	}
+	for subaddress := range a.table.lookup(c.Fingerprint) {
+		if a.keys.spendKey(subaddress) == o.spendKey {
+			c.Account, o.Subaddress = settled, subaddress
+			return &o
+		}
+	}
+	return nil
+}
+
+// settle returns the outputs of a segment, once every table covers the window that they lead to.
+func (s *searcher) settle(ctx context.Context, tiles []*tile) ([]Output, error) {
+	before := make([]window, len(s.accounts))
+	for i := range s.accounts {
+		before[i] = s.accounts[i].window
+	}
+	for {
+		var owned []opening
+		for _, t := range tiles {
+			owned = append(owned, t.owned...)
+		}
+		for i := range s.accounts {
+			s.accounts[i].window = before[i]
+		}
+		outputs := s.replay(owned)
+		growing := outgrown(s.accounts)
+		if len(growing) == 0 {
+			return outputs, ctx.Err()
+		}
+		if err := growTables(ctx, s.backend, growing); err != nil {
+			return nil, err
+		}
+		eachInParallel(ctx, len(tiles), func(i int) { s.lookUp(ctx, tiles[i]) })
+	}
+}
+
+// replay credits, in chain order, the outputs that fall in their accounts' windows, and moves those.
+// The order of outputs within a transaction is the sender's shuffle, so it is made not to matter.
+func (s *searcher) replay(owned []opening) (outputs []Output) {
+	compare := func(a, b *opening) int {
+		return cmp.Or(cmp.Compare(a.Tx, b.Tx), cmp.Compare(a.Index, b.Index), cmp.Compare(a.Account, b.Account))
+	}
+	slices.SortFunc(owned, func(a, b opening) int { return cmp.Or(compare(&a, &b), cmp.Compare(a.key, b.key)) })
+	owned = slices.CompactFunc(owned, func(a, b opening) bool { return compare(&a, &b) == 0 }) // the first key wins
+
+	credited := make([]bool, len(owned))
+	for lo, hi := 0, 0; lo < len(owned); lo = hi {
+		for hi < len(owned) && owned[hi].Tx == owned[lo].Tx {
+			hi++
+		}
+		for moved := true; moved; {
+			moved = false
+			for i := lo; i < hi; i++ {
+				if !credited[i] && s.credit(&owned[i].Output) {
+					credited[i], moved = true, true
+				}
+			}
+		}
+	}
+	for i := range owned {
+		if credited[i] {
+			outputs = append(outputs, owned[i].Output)
+		}
+	}
+	return outputs
+}
+
+func (s *searcher) credit(o *Output) bool {
+	i, _ := slices.BinarySearchFunc(s.accounts, o.Account, func(a account, id AccountID) int { return cmp.Compare(a.id, id) })
+	a := &s.accounts[i]
+	if !a.window.covers(o.Subaddress) {
+		return false
+	}
+	var moved bool
+	a.window, moved = a.window.with(o.Subaddress)
+	o.LookaheadFull = !moved
+	return true
+}
+
+// outgrown returns the accounts whose tables do not cover their windows.
+func outgrown(accounts []account) (growing []*account) {
+	for i := range accounts {
+		if a := &accounts[i]; !a.table.covers(a.window) {
+			growing = append(growing, a)
+		}
+	}
+	return growing
+}
+
+// eachInParallel calls body for 0 to n − 1, or until ctx ends.
+func eachInParallel(ctx context.Context, n int, body func(i int)) {
+	parallel.Range(n, 1, func(lo, hi int) {
+		for i := lo; i < hi && ctx.Err() == nil; i++ {
+			body(i)
+		}
+	})
+}

@@ -6,6 +6,7 @@ import "slices"
 func benchmarks(s *session) []benchmark {
 	return slices.Concat(
 		transformBenchmarks(s),
+		merkleBenchmarks(s),
 		exprBenchmarks(s),
 		limitBenchmarks(s),
 	)

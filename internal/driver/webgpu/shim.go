@@ -74,6 +74,9 @@ static device_state *request_device(void *adapter, uint32_t feature, int default
 	// Supported and required limits have one layout: a null link, then the values.
 	uint64_t limits[64] = {0};
 	wgpuAdapterGetLimits(adapter, limits);
+	// NVIDIA's largest buffer is all ones, which in a request means the default of 256 MiB.
+	enum { max_buffer_size = 12 };
+	if (limits[max_buffer_size] > INT64_MAX) limits[max_buffer_size] = INT64_MAX;
 	device_state *state = calloc(1, sizeof *state);
 	if (!state) return NULL;
 	device_request request = {

@@ -6,8 +6,10 @@ import "slices"
 func benchmarks(s *session) []benchmark {
 	return slices.Concat(
 		transformBenchmarks(s),
+		algebraBenchmarks(s),
 		merkleBenchmarks(s),
 		exprBenchmarks(s),
+		scanBenchmarks(s),
 		limitBenchmarks(s),
 	)
 }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/consensys/gnark-crypto/field/goldilocks"
+
+	"github.com/starkgpu/starkgpu/field"
+	"github.com/starkgpu/starkgpu/poly"
+)
+
+func algebraBenchmarks(s *session) []benchmark {
+	logN := s.log(24)
+	named := func(name string, setUp func(n int) work) benchmark {
+		return benchmark{name: fmt.Sprintf("%s/2^%d", name, logN), setUp: func() work { return setUp(1 << logN) }}
+	}
+	return []benchmark{
+		named("BatchInvert", s.batchInvert),
+		named("PrefixProduct", s.prefixProduct),
+		named("Eval", s.eval),
+		named("DivLinear", s.divLinear),
+	}
+}
+
+func (s *session) batchInvert(n int) work {
+	columns, src := s.randomMatrix(n, 1)
+	dst := newBuffer[field.Element](s, n, 1)
+	return work{
+		run:   func() error { return field.BatchInvert(dst, src) },
+		check: func() error { return differ(readColumn(s, dst, 0), goldilocks.BatchInvert(columns[0])) },
+		peer:  func() { goldilocks.BatchInvert(columns[0]) },
+		bytes: 2 * 8 * n, multiplications: 3 * n,
+	}
+}
+
+func (s *session) prefixProduct(n int) work {
+	columns, src := s.randomMatrix(n, 1)
+	dst := newBuffer[field.Element](s, n, 1)
+	return work{
+		run: func() error { return field.PrefixProduct(dst, src) },
+		check: func() error {
+			x := columns[0]
+			for i := 1; i < n; i++ {
+				x[i].Mul(&x[i-1], &x[i])
+			}
+			return differ(readColumn(s, dst, 0), x)
+		},
+		bytes: 2 * 8 * n, multiplications: n,
+	}
+}
+
+// syntheticDivision replaces f by its quotient by x - z, and returns the remainder f(z).
+func syntheticDivision(f []field.Element, z field.Element) (above field.Element) {
+	for i := len(f) - 1; i >= 0; i-- {
+		coefficient := f[i]
+		f[i] = above
+		above.Mul(&above, &z).Add(&above, &coefficient)
+	}
+	return above
+}
+
+func (s *session) eval(n int) work {
+	columns, src := s.randomMatrix(n, 1)
+	dst, points := newBuffer[field.Element](s, 1, 1), s.random(1)
+	return work{
+		run: func() error { return poly.Eval(dst, src, points) },
+		check: func() error {
+			return differ(readColumn(s, dst, 0), []field.Element{syntheticDivision(columns[0], points[0])})
+		},
+		bytes: 8 * n, multiplications: n,
+	}
+}
+
+func (s *session) divLinear(n int) work {
+	columns, src := s.randomMatrix(n, 1)
+	dst, z := newBuffer[field.Element](s, n, 1), s.random(1)[0]
+	return work{
+		run: func() error { return poly.DivLinear(dst, src, z) },
+		check: func() error {
+			syntheticDivision(columns[0], z)
+			return differ(readColumn(s, dst, 0), columns[0])
+		},
+		bytes: 2 * 8 * n, multiplications: n,
+	}
+}

@@ -66,6 +66,17 @@ func nodeDigest(h merkle.Hash, left, right merkle.Digest) merkle.Digest {
 	return merkle.Digest(serialise(permuted(h, slices.Concat(l[:], r[:], make([]field.Element, h.Width()-8)))[:4]))
 }
 
+// climb returns the digest at the top of an opening's path.
+func climb(h merkle.Hash, index int, o merkle.Opening) merkle.Digest {
+	node := leafDigest(h, o.Values)
+	for _, sibling := range o.Path {
+		pair := [2]merkle.Digest{sibling, sibling}
+		pair[index%2] = node
+		node, index = nodeDigest(h, pair[0], pair[1]), index/2
+	}
+	return node
+}
+
 // A table is matrices on a device, and their leaves on the host.
 type table struct {
 	t        *testing.T

@@ -8,7 +8,7 @@ import (
 
 const (
 	// launchLanes bounds the time of a launch, as the lanes of all the states that it permutes.
-	launchLanes = 12 << 24
+	launchLanes = 12 << 23
 	// suspendedBytes bounds the states that wait between two launches.
 	suspendedBytes = 128 << 20
 )
@@ -90,7 +90,7 @@ func (a *absorber) matrix(j *engine.Job, v engine.View) {
 func (a *absorber) tap(j *engine.Job, source engine.View, start, step int) {
 	a.makeRoom(j)
 	slot := 0
-	for slot < a.bound && !a.sources[slot].Same(source) {
+	for slot < a.bound && !a.sources[slot].SameAllocation(source) {
 		slot++
 	}
 	if slot == spongeSources {

@@ -12,13 +12,12 @@ import (
 	"github.com/starkgpu/starkgpu/internal/driver"
 	"github.com/starkgpu/starkgpu/internal/driver/cuda"
 	"github.com/starkgpu/starkgpu/internal/driver/host"
-	"github.com/starkgpu/starkgpu/internal/driver/webgpu"
 	"github.com/starkgpu/starkgpu/internal/engine"
 	"github.com/starkgpu/starkgpu/internal/fault"
 )
 
 // All returns the back ends, best first.
-func All() []driver.Backend { return []driver.Backend{cuda.Backend, webgpu.Backend, host.Backend} }
+func All() []driver.Backend { return []driver.Backend{cuda.Backend, webGPU, host.Backend} }
 
 // Config is how a device is opened.
 type Config struct {

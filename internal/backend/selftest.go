@@ -18,9 +18,16 @@ var probes = []fr.Element{
 	{0x9e3779b9_7f4a7c15}, {0x185629dc_da58878c},
 }
 
-// checkArithmetic compares the device's sum, difference and product of every
-// pair of probes with gnark-crypto's, to catch a shader compiler that is wrong.
+// checkArithmetic catches a shader compiler that is wrong.
 func checkArithmetic(d *engine.Device) error {
+	if err := compareProbes(d); err != nil {
+		return err
+	}
+	return d.ForgetUsage(context.Background())
+}
+
+// compareProbes compares the device's sum, difference and product of every pair of probes with gnark-crypto's.
+func compareProbes(d *engine.Device) error {
 	const op = "testing its arithmetic"
 	ctx := context.Background()
 	var xs, ys []fr.Element

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -13,8 +14,10 @@ const EntryPoint = "main"
 //
 // The text keeps to what both naga 0.19 and Chromium accept and compute alike:
 // no pointers, an initialiser on every variable, one operator to an expression.
-func (k *Kernel) WGSL() string {
-	p := &wgslPrinter{emulated: map[string]bool{}}
+func (k *Kernel) WGSL() string { return k.printWGSL(nil) }
+
+func (k *Kernel) printWGSL(merged map[*memory]*memory) string {
+	p := &wgslPrinter{emulated: map[string]bool{}, merged: merged}
 	for _, f := range k.functions {
 		if f.live {
 			p.function(f)
@@ -42,7 +45,8 @@ func (k *Kernel) UniformBytes() int { return (HeaderWords + k.ParamWords + 3) / 
 type wgslPrinter struct {
 	text     strings.Builder
 	depth    int
-	emulated map[string]bool // the emulations that the code calls
+	emulated map[string]bool     // the emulations that the code calls
+	merged   map[*memory]*memory // the binding through which each aliased buffer is reached
 }
 
 // wgslEmulations stand in for the instructions that WGSL lacks. A carry or borrow is 0 or 1.
@@ -73,7 +77,11 @@ fn shuffle(x: u32, lane: u32, thread: u32) -> u32 {
 func (p *wgslPrinter) declarations(k *Kernel) {
 	p.line("// %s", k.Name)
 	p.line("@group(0) @binding(0) var<uniform> params: array<vec4<u32>, %d>;", k.UniformBytes()/16)
-	for i, m := range k.Buffers {
+	for i, buffer := range k.Buffers {
+		m := p.binding(&buffer.memory)
+		if m.slot != i {
+			continue
+		}
 		access, item := "read_write", wgslType(m.width)
 		switch m.space {
 		case spaceTable:
@@ -175,12 +183,41 @@ func (p *wgslPrinter) param(n *node) string {
 	return fmt.Sprintf("params[%s >> 2u][%s & 3u]", word, word)
 }
 
-// item names the item that an access reaches.
-func (p *wgslPrinter) item(n *node) string {
-	if n.imm == 0 {
-		return fmt.Sprintf("%s[%s]", n.memory.label(), p.operand(n.args[0]))
+func (p *wgslPrinter) binding(m *memory) *memory { return cmp.Or(p.merged[m], m) }
+
+// items names what an access reaches: one item, or several of a narrower binding.
+func (p *wgslPrinter) items(n *node) []string {
+	m, index := p.binding(n.memory), p.operand(n.args[0])
+	items := make([]string, n.memory.width/m.width)
+	if len(items) > 1 {
+		index = fmt.Sprintf("(%s * %du)", index, len(items))
 	}
-	return fmt.Sprintf("%s[%s + %du]", n.memory.label(), p.operand(n.args[0]), n.imm)
+	for i := range items {
+		if offset := n.imm*uint32(len(items)) + uint32(i); offset == 0 {
+			items[i] = fmt.Sprintf("%s[%s]", m.label(), index)
+		} else {
+			items[i] = fmt.Sprintf("%s[%s + %du]", m.label(), index, offset)
+		}
+	}
+	return items
+}
+
+// atomic names the word of an atomic access, whose binding is never narrower.
+func (p *wgslPrinter) atomic(n *node) string { return "&" + p.items(n)[0] }
+
+func (p *wgslPrinter) load(n *node) string {
+	items := p.items(n)
+	if len(items) == 1 {
+		return items[0]
+	}
+	return wgslType(n.memory.width) + "(" + strings.Join(items, ", ") + ")"
+}
+
+func (p *wgslPrinter) store(n *node) {
+	words, width := n.args[1:], p.binding(n.memory).width
+	for i, item := range p.items(n) {
+		p.line("%s = %s;", item, p.composite(words[i*width:][:width]))
+	}
 }
 
 func (p *wgslPrinter) block(s *block) {
@@ -196,15 +233,15 @@ func (p *wgslPrinter) block(s *block) {
 func (p *wgslPrinter) statement(n *node) {
 	a := p.operands(n.args)
 	switch n.op {
-	case opThread, opGroup, opParam, opArgument, opFence:
+	case opThread, opGroup, opParam, opArgument, opFence, opPrefetch:
 	case opVar:
 		p.line("var v%d: u32 = %s;", n.id, a[0])
 	case opSet:
 		p.line("%s = %s;", a[0], a[1])
 	case opStore:
-		p.line("%s = %s;", p.item(n), p.composite(n.args[1:]))
+		p.store(n)
 	case opAtomicStore:
-		p.line("atomicStore(&%s, %s);", p.item(n), a[1])
+		p.line("atomicStore(%s, %s);", p.atomic(n), a[1])
 	case opBarrier:
 		p.line("workgroupBarrier();")
 	case opIf:
@@ -271,13 +308,13 @@ func (p *wgslPrinter) expression(n *node, a []string) string {
 	case opCall:
 		return fmt.Sprintf("%s_f(%s)", n.callee.name, strings.Join(a, ", "))
 	case opLoad:
-		return p.item(n)
+		return p.load(n)
 	case opAtomicLoad:
-		return fmt.Sprintf("atomicLoad(&%s)", p.item(n))
+		return fmt.Sprintf("atomicLoad(%s)", p.atomic(n))
 	case opAtomicAdd:
-		return fmt.Sprintf("atomicAdd(&%s, %s)", p.item(n), a[1])
+		return fmt.Sprintf("atomicAdd(%s, %s)", p.atomic(n), a[1])
 	case opAtomicMin:
-		return fmt.Sprintf("atomicMin(&%s, %s)", p.item(n), a[1])
+		return fmt.Sprintf("atomicMin(%s, %s)", p.atomic(n), a[1])
 	}
 	form := wgslForms[n.op]
 	for _, name := range form.emulation {

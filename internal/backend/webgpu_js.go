@@ -1,0 +1,5 @@
+package backend
+
+import "github.com/starkgpu/starkgpu/internal/driver/browser"
+
+var webGPU = browser.Backend

@@ -1,0 +1,7 @@
+//go:build !js
+
+package backend
+
+import "github.com/starkgpu/starkgpu/internal/driver/webgpu"
+
+var webGPU = webgpu.Backend

@@ -1,0 +1,63 @@
+// Command inchromium runs a js/wasm program in headless Chromium, with WebGPU. It is for go test's -exec flag.
+// The program gets the arguments, $STARKGPU_REQUIRE and $STARKGPU_DEVICE, and has no files.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+
+	"github.com/starkgpu/starkgpu/internal/devicetest/chromium"
+	"github.com/starkgpu/starkgpu/internal/wasm"
+)
+
+const page = `<!doctype html><script src="wasm_exec.js"></script>`
+
+const start = `
+/** @type {(argv: string[], env: Record<string, string>) => Promise<number>} */
+async (argv, env) => {
+	let status = 0;
+	const go = Object.assign(new Go(), { argv, env, exit: (code) => (status = code) });
+	const { instance } = await WebAssembly.instantiateStreaming(fetch("program.wasm"), go.importObject);
+	await go.run(instance);
+	return status;
+}`
+
+func main() {
+	status, err := run(context.Background(), os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "inchromium:", err)
+		status = 1
+	}
+	os.Exit(status)
+}
+
+func run(ctx context.Context, argv []string) (status int, err error) {
+	if len(argv) == 0 {
+		return 0, errors.New("want a program, and then its arguments")
+	}
+	loader, err := wasm.Loader(ctx)
+	if err != nil {
+		return 0, err
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
+	mux.HandleFunc("GET /wasm_exec.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, loader) })
+	mux.HandleFunc("GET /program.wasm", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, argv[0]) })
+	server := httptest.NewServer(mux)
+	defer server.Close()
+
+	tab, err := chromium.Open(ctx, server.URL, os.Stdout, chromium.WebGPU)
+	if err != nil {
+		return 0, err
+	}
+	env := map[string]string{}
+	for _, name := range []string{"STARKGPU_REQUIRE", "STARKGPU_DEVICE"} {
+		env[name] = os.Getenv(name)
+	}
+	err = tab.Call(&status, start, argv, env)
+	return status, errors.Join(err, tab.Close())
+}

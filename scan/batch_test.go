@@ -113,15 +113,3 @@ func FuzzAdd(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkAdd(b *testing.B) {
-	raw, batch := synth.NewSource(22).Foreign(wire.Tagged, 2).Append(nil), new(scan.Batch)
-	for b.Loop() {
-		if batch.Len() == 20_000 {
-			batch.Reset()
-		}
-		if err := batch.Add(raw); err != nil {
-			b.Fatal(err)
-		}
-	}
-}

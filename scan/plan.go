@@ -10,9 +10,6 @@ import (
 	"github.com/starkgpu/starkgpu/internal/monero/sieve"
 )
 
-// segmentTrials bounds the candidates that wait on the host for a table to grow, at 16 bytes each.
-const segmentTrials = 1 << 24
-
 // interval is the integers from lo up to but not including hi.
 type interval struct{ lo, hi int }
 

@@ -18,6 +18,8 @@ import (
 type Scanner struct {
 	device  *engine.Device
 	backend sieve.Backend
+	// segmentTrials bounds the candidates that wait on the host for a table to grow, at 16 bytes each.
+	segmentTrials int
 
 	mu       sync.Mutex
 	accounts map[AccountID]*account
@@ -42,7 +44,7 @@ func New(d *device.Device, opts ...Option) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scanner{device: (*engine.Device)(d), backend: backend, accounts: map[AccountID]*account{}}
+	s := &Scanner{device: (*engine.Device)(d), backend: backend, segmentTrials: 1 << 24, accounts: map[AccountID]*account{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s, nil
 }
@@ -185,7 +187,7 @@ func (s *Scanner) Scan(ctx context.Context, b *Batch, opts ...ScanOption) ([]Out
 		return nil, err
 	}
 	defer clear(accounts)
-	outputs, err := search(ctx, s.backend, b, accounts)
+	outputs, err := search(ctx, s.backend, s.segmentTrials, b, accounts)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

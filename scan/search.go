@@ -38,7 +38,7 @@ type tile struct {
 const settled = math.MaxUint16
 
 // search returns the accounts' outputs, and leaves their windows and tables as they stand after the batch.
-func search(ctx context.Context, backend sieve.Backend, b *Batch, accounts []account) (outputs []Output, err error) {
+func search(ctx context.Context, backend sieve.Backend, segmentTrials int, b *Batch, accounts []account) (outputs []Output, err error) {
 	if len(accounts) == 0 {
 		return nil, nil
 	}

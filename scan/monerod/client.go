@@ -39,16 +39,16 @@ type Client struct {
 	turn chan struct{}
 }
 
-// Option configures a [Client].
-type Option func(*Client)
+// Option configures a [Client]. The zero Option changes nothing.
+type Option struct{ apply func(*Client) }
 
 // Login gives the credentials of a node that runs with --rpc-login.
 func Login(user, password string) Option {
-	return func(c *Client) { c.login = url.UserPassword(user, password) }
+	return Option{func(c *Client) { c.login = url.UserPassword(user, password) }}
 }
 
 // Patience sets how long a failing call is tried again, with growing pauses. The default is a minute.
-func Patience(d time.Duration) Option { return func(c *Client) { c.patience = d } }
+func Patience(d time.Duration) Option { return Option{func(c *Client) { c.patience = d }} }
 
 // New returns a client for a node such as "http://127.0.0.1:18081", or "127.0.0.1:18081".
 // It does not connect yet. The usual proxy variables of the environment apply.
@@ -67,7 +67,9 @@ func New(node string, opts ...Option) (*Client, error) {
 	}}
 	base.User = nil // net/http would send it in the clear
 	for _, opt := range opts {
-		opt(c)
+		if opt.apply != nil {
+			opt.apply(c)
+		}
 	}
 	return c, nil
 }

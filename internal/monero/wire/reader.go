@@ -4,6 +4,7 @@ package wire
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 )
 
 // A reader consumes bytes. Its first failure sticks, and empties it.
@@ -43,6 +44,10 @@ func (r *reader) byte(what string) byte {
 
 // varint reads an integer of at most 64 bits, in its shortest form.
 func (r *reader) varint(what string) uint64 {
+	if r.next < len(r.data) && r.data[r.next] < 0x80 {
+		r.next++
+		return uint64(r.data[r.next-1])
+	}
 	value, n := binary.Uvarint(r.data[r.next:])
 	switch {
 	case n == 0:
@@ -54,6 +59,26 @@ func (r *reader) varint(what string) uint64 {
 		return value
 	}
 	return 0
+}
+
+// varints returns the bytes of the next n varints. It takes together all that end within a word,
+// unless the word has a zero byte, which may end a form that is not the shortest.
+func (r *reader) varints(n int, what string) []byte {
+	const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+	start := r.next
+	for n > 0 {
+		if r.left() >= 8 {
+			word := binary.LittleEndian.Uint64(r.data[r.next:])
+			ends := ^word & highBits
+			if count := bits.OnesCount64(ends); count > 0 && count <= n && (word-lowBits)&ends == 0 {
+				n, r.next = n-count, r.next+bits.Len64(ends)/8
+				continue
+			}
+		}
+		r.varint(what)
+		n--
+	}
+	return r.data[start:r.next]
 }
 
 // count reads the length of a list whose items take at least itemSize bytes each.

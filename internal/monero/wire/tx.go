@@ -110,12 +110,7 @@ func (tx *Tx) readInputs(r *reader) {
 			tx.Coinbase, tx.Height = true, r.varint("the coinbase height")
 		case kind == keyInput:
 			amount := r.varint("an input's amount")
-			ringSize := r.count(1, "the size of a ring")
-			start := r.next
-			for range ringSize {
-				r.varint("a ring offset")
-			}
-			offsets := r.data[start:r.next]
+			offsets := r.varints(r.count(1, "the size of a ring"), "a ring offset")
 			tx.Inputs = append(tx.Inputs, Input{amount, offsets, r.bytes(32, "a key image")})
 		default:
 			r.fail("input %d of %d has type %#02x", i, n, kind)

@@ -9,7 +9,7 @@ import (
 	"github.com/starkgpu/starkgpu/internal/devicetest/model"
 )
 
-func TestBatchInvert(t *testing.T) { each(t, testInvert[base], testInvert[e2], testInvert[e3]) }
+func TestBatchInvert(t *testing.T) { dt.EachOf(t, testInvert[base], testInvert[e2], testInvert[e3]) }
 
 func testInvert[K field.Value](t *testing.T, d *device.Device) {
 	r := dt.Rand(t)
@@ -25,7 +25,7 @@ func testInvert[K field.Value](t *testing.T, d *device.Device) {
 		func(row int) bool { return row%1024 < 256 },
 		func(row int) bool { return row == 0 || row == rows-1 || row%4096 == 4095 },
 	} {
-		x := nonZero[K](r, rows)
+		x := dt.NonZero[K](r, rows)
 		for row := range x {
 			if isZero(row) {
 				x[row] = *new(K)
@@ -47,7 +47,7 @@ func checkInverses[K field.Value](t *testing.T, d *device.Device, rows int, x []
 			}
 		}
 	}
-	checkMap(t, d, "BatchInvert", rows, x, inverses, field.BatchInvert)
+	dt.CheckMap(t, d, "BatchInvert", rows, x, inverses, field.BatchInvert)
 }
 
 func isInverse[K field.Value](x, y K) bool {

@@ -2,7 +2,6 @@ package field_test
 
 import (
 	"math/big"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -17,32 +16,10 @@ type (
 	base = field.Element
 	e2   = field.E2
 	e3   = field.E3
-	test = func(*testing.T, *device.Device)
 )
 
-func each(t *testing.T, tests ...test) {
-	dt.EachAndCramped(t, func(t *testing.T, d *device.Device) {
-		if dt.Hardware(d) {
-			t.Parallel()
-		}
-		for _, test := range tests {
-			t.Run("", func(t *testing.T) { test(t, d) })
-		}
-	})
-}
-
-// checkMap checks an operation into another buffer, and then in place.
-func checkMap[K field.Value](t *testing.T, d *device.Device, what string, rows int, from, want [][]K, op func(dst, src *buffer.Buffer[K]) error) {
-	t.Helper()
-	dst, src := dt.Blank[K](t, d, rows, len(from)), dt.Frame(t, d, rows, from...)
-	dt.Must(t, op(dst.Buffer, src.Buffer))
-	dst.Holds(t, what, want...)
-	dt.Must(t, op(src.Buffer, src.Buffer))
-	src.Holds(t, what+" in place", want...)
-}
-
 func TestPointwise(t *testing.T) {
-	each(t, testPointwise[base, base], testPointwise[e2, e2], testPointwise[e3, e3], testPointwise[e2, base], testPointwise[e3, base])
+	dt.EachOf(t, testPointwise[base, base], testPointwise[e2, e2], testPointwise[e3, e3], testPointwise[e2, base], testPointwise[e3, base])
 }
 
 func testPointwise[K, T field.Value](t *testing.T, d *device.Device) {
@@ -51,7 +28,7 @@ func testPointwise[K, T field.Value](t *testing.T, d *device.Device) {
 		a, b := dt.Matrix[K](r, s.Rows, s.Cols), dt.Matrix[T](r, s.Rows, []int{s.Cols, 1}[i%2])
 		second, k := dt.Frame(t, d, s.Rows, b...).Buffer, dt.Random[T](r, 1)[0]
 		check := func(name string, op func(dst, a *buffer.Buffer[K]) error, want func(x, y K) K) {
-			checkMap(t, d, name, s.Rows, a, dt.Tabulate(s.Rows, s.Cols, func(row, col int) K {
+			dt.CheckMap(t, d, name, s.Rows, a, dt.Tabulate(s.Rows, s.Cols, func(row, col int) K {
 				return want(a[col][row], model.Lift[K](b[col%len(b)][row]))
 			}), op)
 		}
@@ -66,12 +43,12 @@ func testPointwise[K, T field.Value](t *testing.T, d *device.Device) {
 	}
 }
 
-func TestFillAndPowers(t *testing.T) { each(t, testFill[base], testFill[e2], testFill[e3]) }
+func TestFillAndPowers(t *testing.T) { dt.EachOf(t, testFill[base], testFill[e2], testFill[e3]) }
 
 func testFill[K field.Value](t *testing.T, d *device.Device) {
 	r := dt.Rand(t)
 	for i, s := range dt.Shapes[K](d, 256, 8192) {
-		dst, first, ratio := dt.Blank[K](t, d, s.Rows, s.Cols), nonZero[K](r, 1)[0], nonZero[K](r, 1)[0]
+		dst, first, ratio := dt.Blank[K](t, d, s.Rows, s.Cols), dt.NonZero[K](r, 1)[0], dt.NonZero[K](r, 1)[0]
 		if i == 5 {
 			ratio = *new(K)
 		}
@@ -86,17 +63,7 @@ func testFill[K field.Value](t *testing.T, d *device.Device) {
 	}
 }
 
-func nonZero[K field.Value](r *rand.Rand, n int) []K {
-	values := dt.Random[K](r, n)
-	for i := range values {
-		for values[i] == *new(K) {
-			values[i] = dt.Random[K](r, 1)[0]
-		}
-	}
-	return values
-}
-
-func TestTerms(t *testing.T) { each(t, testTerms[base], testTerms[e2], testTerms[e3]) }
+func TestTerms(t *testing.T) { dt.EachOf(t, testTerms[base], testTerms[e2], testTerms[e3]) }
 
 func testTerms[K field.Value](t *testing.T, d *device.Device) {
 	r, degree := dt.Rand(t), len(model.Terms(*new(K)))

@@ -11,7 +11,7 @@ import (
 )
 
 func TestSums(t *testing.T) {
-	each(t, testSums[base, base], testSums[e2, e2], testSums[e3, e3], testSums[e2, base], testSums[e3, base])
+	dt.EachOf(t, testSums[base, base], testSums[e2, e2], testSums[e3, e3], testSums[e2, base], testSums[e3, base])
 }
 
 func testSums[K, T field.Value](t *testing.T, d *device.Device) {
@@ -48,14 +48,14 @@ func testSums[K, T field.Value](t *testing.T, d *device.Device) {
 	}
 }
 
-func TestPrefix(t *testing.T) { each(t, testPrefix[base], testPrefix[e2], testPrefix[e3]) }
+func TestPrefix(t *testing.T) { dt.EachOf(t, testPrefix[base], testPrefix[e2], testPrefix[e3]) }
 
 func testPrefix[K field.Value](t *testing.T, d *device.Device) {
 	r := dt.Rand(t)
 	for i, s := range dt.Shapes[K](d, dt.ScanTiles...) {
 		x := make([][]K, s.Cols)
 		for col := range x {
-			x[col] = nonZero[K](r, s.Rows)
+			x[col] = dt.NonZero[K](r, s.Rows)
 		}
 		if s.Cols > 1 && s.Rows > 0 {
 			x[1][s.Rows*3/4] = *new(K)
@@ -72,7 +72,7 @@ func checkPrefix[K field.Value](t *testing.T, d *device.Device, rows int, x [][]
 	}
 	check := func(name string, op func(dst, src *buffer.Buffer[K], opts ...field.Option) error, empty K, join func(x, y K) K) {
 		var through K
-		checkMap(t, d, name, rows, x, dt.Tabulate(rows, len(x), func(row, col int) K {
+		dt.CheckMap(t, d, name, rows, x, dt.Tabulate(rows, len(x), func(row, col int) K {
 			if row == 0 {
 				through = empty
 			}
@@ -88,26 +88,12 @@ func checkPrefix[K field.Value](t *testing.T, d *device.Device, rows int, x [][]
 }
 
 func TestLongColumns(t *testing.T) {
-	dt.Each(t, func(t *testing.T, d *device.Device) {
-		if !dt.Hardware(d) {
-			t.Skip("the cramped devices take these paths at a smaller size")
-		}
-		t.Parallel()
-		for _, test := range []test{testLong[base], testLong[e2], testLong[e3]} {
-			t.Run("", func(t *testing.T) {
-				t.Parallel()
-				test(t, d)
-			})
-		}
-	})
+	dt.EachOf(t, testLong[base], testLong[e2], testLong[e3])
 }
 
 func testLong[K field.Value](t *testing.T, d *device.Device) {
-	const rows = 1<<24 + 1
-	if d.Info().MaxColumnBytes < int64(8*rows*len(model.Terms(*new(K)))) {
-		t.Skip("a column cannot be that long")
-	}
-	values := nonZero[K](dt.Rand(t), rows)
+	rows := dt.LongRows[K](t, d)
+	values := dt.NonZero[K](dt.Rand(t), rows)
 	x, y, total := dt.Upload(t, d, values), dt.Poisoned[K](t, d, rows, 1), dt.Poisoned[K](t, d, 1, 1)
 	dt.Must(t, field.BatchInvert(y, x))
 	inverses := dt.Download(t, y)[0]

@@ -2,6 +2,7 @@ package devicetest
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
@@ -9,10 +10,25 @@ import (
 
 	"github.com/starkgpu/starkgpu/buffer"
 	"github.com/starkgpu/starkgpu/device"
+	"github.com/starkgpu/starkgpu/field"
 )
 
 // crampedBytes is a column limit that is quick to reach on a software device.
 const crampedBytes = 4 << 20
+
+// EachOf runs the instances of a generic test in EachAndCramped, at the same time on hardware.
+func EachOf(t *testing.T, tests ...func(t *testing.T, d *device.Device)) {
+	EachAndCramped(t, func(t *testing.T, d *device.Device) {
+		for i, test := range tests {
+			t.Run(fmt.Sprint(i), func(t *testing.T) {
+				if Hardware(d) {
+					t.Parallel()
+				}
+				test(t, d)
+			})
+		}
+	})
+}
 
 // EachAndCramped is Each, and then the same under WebGPU's default limits with
 // short columns, where small matrices take the paths of large ones.
@@ -49,6 +65,15 @@ func Shapes[T any](d *device.Device, blocks ...int) []Shape {
 		shapes = append(shapes, Shape{n - 1, 1}, Shape{n, 1}, Shape{n + 1, 2})
 	}
 	return shapes
+}
+
+// LongRows returns 2^24 + 1, or skips the test unless d is hardware whose columns hold as many Ts.
+func LongRows[T any](t testing.TB, d *device.Device) int {
+	const rows = 1<<24 + 1
+	if !Hardware(d) || d.Info().MaxColumnBytes < rows*int64(unsafe.Sizeof(*new(T))) {
+		t.Skip("too long for this device; the cramped ones take these paths at a smaller size")
+	}
+	return rows
 }
 
 // Framed is a view at odd offsets within a poisoned matrix.
@@ -92,6 +117,27 @@ func (f Framed[T]) Holds(t testing.TB, what string, want ...[]T) {
 		}
 	}
 	Holds(t, fmt.Sprintf("%s, a view of %d x %d %T from row %d, column 1", what, f.Rows(), f.Cols(), *new(T), frameTop), f.whole, framed(f.Rows(), want)...)
+}
+
+// CheckMap checks an operation into another buffer, and then in place.
+func CheckMap[T comparable](t testing.TB, d *device.Device, what string, rows int, from, want [][]T, op func(dst, src *buffer.Buffer[T]) error) {
+	t.Helper()
+	dst, src := Blank[T](t, d, rows, len(from)), Frame(t, d, rows, from...)
+	Must(t, op(dst.Buffer, src.Buffer))
+	dst.Holds(t, what, want...)
+	Must(t, op(src.Buffer, src.Buffer))
+	src.Holds(t, what+" in place", want...)
+}
+
+// NonZero is Random without zeros.
+func NonZero[K field.Value](r *rand.Rand, n int) []K {
+	values := Random[K](r, n)
+	for i := range values {
+		for values[i] == *new(K) {
+			values[i] = Random[K](r, 1)[0]
+		}
+	}
+	return values
 }
 
 // Tabulate returns the matrix whose elements entry gives. It goes down each column in turn.

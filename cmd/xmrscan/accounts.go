@@ -25,7 +25,8 @@ const (
 var (
 	// longWord matches what can only be meant as an address or a key. Labels and separators are shorter.
 	longWord = regexp.MustCompile(`[[:alnum:]]{32,}`)
-	comment  = regexp.MustCompile(`^\W*#`)
+	// comment does not match a line that is numbered, as in "#12".
+	comment = regexp.MustCompile(`^\W*#(\D|\d\w{31}|$)`)
 )
 
 // wallet is an account, and the address that names it in the output.

@@ -66,13 +66,23 @@ func scanChain(ctx context.Context, c *config, stdout, stderr io.Writer) (err er
 	}
 	j.report.totals(j.wallets, j.state, d.Info().Name)
 	if err == nil {
-		return j.saveIfNamed()
+		err = j.saveIfNamed()
 	}
-	path, saveErr := j.state.save(c.stateFile)
-	if saveErr != nil {
-		return fmt.Errorf("%w\nThe progress could not be saved: %w", err, saveErr)
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, j.saveToGoOn())
 	}
-	return fmt.Errorf("%w\nTo go on from height %d with the lookahead reached, run the same command with: -state %s", err, j.state.Next, shellWord(path))
+	return nil
+}
+
+// saveToGoOn saves the state, under a new name if it has none, and says how to go on from it.
+func (j *job) saveToGoOn() string {
+	path, err := j.state.save(j.stateFile)
+	if err != nil {
+		major, minor := j.state.lookaheadReached(j.lookahead)
+		return fmt.Sprintf("The progress could not be saved: %v\nTo go on, with new totals, run the same command without -state and with: -from %d -lookahead %d:%d",
+			err, j.state.Next, major, minor)
+	}
+	return fmt.Sprintf("To go on from height %d with the lookahead reached, run the same command with: -state %s", j.state.Next, shellWord(path))
 }
 
 // connect returns the length of the node's chain, having checked that it is the accounts' network.

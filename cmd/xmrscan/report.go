@@ -15,18 +15,17 @@ import (
 
 // row is an output as -json prints it.
 type row struct {
-	Address     string     `json:"address"`
-	TxID        hash       `json:"txid"`
-	Height      uint64     `json:"height"`
-	Time        uint64     `json:"time"`
-	Index       int        `json:"index"`
-	GlobalIndex uint64     `json:"global_index"`
-	Key         hash       `json:"key"`
-	Subaddress  subaddress `json:"subaddress"`
-	Amount      uint64     `json:"amount"` // what the output adds, so that rows can be summed
-	UnlockTime  uint64     `json:"unlock_time,omitempty"`
-	PaymentID   string     `json:"payment_id,omitempty"`
-	Coinbase    bool       `json:"coinbase,omitempty"`
+	Address    string     `json:"address"`
+	TxID       hash       `json:"txid"`
+	Height     uint64     `json:"height"`
+	Time       uint64     `json:"time"`
+	Index      int        `json:"index"`
+	Key        hash       `json:"key"`
+	Subaddress subaddress `json:"subaddress"`
+	Amount     uint64     `json:"amount"` // what the output adds, so that rows can be summed
+	UnlockTime uint64     `json:"unlock_time,omitempty"`
+	PaymentID  string     `json:"payment_id,omitempty"`
+	Coinbase   bool       `json:"coinbase,omitempty"`
 
 	RepeatedKey   bool   `json:"repeated_key,omitempty"`
 	FaceAmount    uint64 `json:"face_amount,omitempty"` // of an output with a repeated key
@@ -35,7 +34,7 @@ type row struct {
 
 func newRow(address string, block *monerod.Block, tx *monerod.Tx, out *scan.Output, credit uint64, repeated bool) row {
 	r := row{
-		Address: address, TxID: tx.ID, Height: block.Height, Time: block.Time, Index: out.Index, GlobalIndex: tx.GlobalIndices[out.Index],
+		Address: address, TxID: tx.ID, Height: block.Height, Time: block.Time, Index: out.Index,
 		Key: out.Key, Subaddress: subaddress(out.Subaddress), Amount: credit, UnlockTime: out.UnlockTime, Coinbase: out.Coinbase,
 		RepeatedKey: repeated, LookaheadFull: out.LookaheadFull,
 	}

@@ -60,7 +60,7 @@ func (h *hash) UnmarshalText(text []byte) error {
 // loadState reads the file of -state, or starts afresh if there is none.
 func loadState(c *config, wallets []wallet) (*state, error) {
 	data, err := os.ReadFile(c.stateFile)
-	if c.stateFile == "" || errors.Is(err, fs.ErrNotExist) {
+	if c.stateFile == "" || errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		s := &state{Version: stateVersion, From: c.from, Next: c.from, Accounts: map[string]*accountState{}}
 		for _, w := range wallets {
 			s.Accounts[w.address] = new(accountState)
@@ -97,6 +97,16 @@ func (s *state) save(path string) (savedAs string, err error) {
 		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	return savedAs, nil
+}
+
+// lookaheadReached returns a lookahead that covers, from the main address, all that any account now watches.
+func (s *state) lookaheadReached(lookahead scan.Subaddress) (major, minor uint64) {
+	for _, a := range s.Accounts {
+		for _, used := range a.Used {
+			major, minor = max(major, uint64(used.Major)), max(minor, uint64(used.Minor))
+		}
+	}
+	return major + uint64(lookahead.Major), minor + uint64(lookahead.Minor)
 }
 
 func (s *state) cursor() monerod.Cursor {

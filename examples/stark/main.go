@@ -17,6 +17,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strconv"
 	"time"
 
 	"github.com/starkgpu/starkgpu/device"
@@ -26,6 +27,12 @@ func main() {
 	rows := flag.Int("rows", 1<<14, "rows of the trace, a power of two")
 	cols := flag.Int("cols", 16, "columns of the trace")
 	spec := flag.String("device", "", `"cuda", "webgpu" or "cpu", with an optional ":index" (default: $STARKGPU_DEVICE, or the best)`)
+	var options []device.Option
+	flag.Func("memory", "hold at most so many `MiB` on the device", func(s string) error {
+		mib, err := strconv.ParseUint(s, 10, 32)
+		options = append(options, device.MemoryLimit(int64(mib)<<20))
+		return err
+	})
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "stark: %q is not a flag\n", flag.Arg(0))
@@ -33,17 +40,17 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	context.AfterFunc(ctx, stop) // a second interrupt kills
-	if err := demonstrate(ctx, os.Stdout, *spec, *rows, *cols); err != nil {
+	if err := demonstrate(ctx, os.Stdout, *spec, *rows, *cols, options...); err != nil {
 		fmt.Fprintln(os.Stderr, "stark:", err)
 		os.Exit(1)
 	}
 }
 
 // demonstrate proves twice, since a device compiles its kernels the first time.
-func demonstrate(ctx context.Context, out io.Writer, spec string, rows, cols int) (err error) {
+func demonstrate(ctx context.Context, out io.Writer, spec string, rows, cols int, options ...device.Option) (err error) {
 	defer catch(&err)
 	check(checkShape(rows, cols))
-	d := must(device.Open(spec))
+	d := must(device.Open(spec, options...))
 	defer d.Close()
 	fmt.Fprintf(out, "An example, not an audited prover.\n%d rows x %d columns, blowup %d, on %s (%s)\n\n", rows, cols, blowup, d.Info().Spec, d.Info().Name)
 

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/starkgpu/starkgpu/buffer"
 	"github.com/starkgpu/starkgpu/device"
 	"github.com/starkgpu/starkgpu/field"
 	dt "github.com/starkgpu/starkgpu/internal/devicetest"
@@ -59,21 +59,18 @@ func TestSameProofOnEveryBackEnd(t *testing.T) {
 	})
 }
 
-func TestLargestShape(t *testing.T) {
+func TestMillionRowsInUnder8GiB(t *testing.T) {
 	dt.EachWith(t, func(s *dt.Setup) { s.Config.MemoryLimit = 8<<30 - 1 }, func(t *testing.T, d *device.Device) {
-		if !dt.Hardware(d) || d.Info().MaxColumnBytes < 1<<30 {
-			t.Skip("needs a large GPU")
+		if !dt.Hardware(d) {
+			t.Skip("TestSameProofOnEveryBackEnd is its twin")
 		}
+		room, err := buffer.New[field.Element](d, 1<<23, 120)
+		if errors.Is(err, device.ErrOutOfMemory) {
+			t.Skip("the GPU is too small:", err)
+		}
+		dt.Must(t, errors.Join(err, room.Close()))
 		s, witness := run(1<<20, 64)
-		compiled, err := compile(s)
-		dt.Must(t, err)
-		proof, _, err := compiled.prove(t.Context(), d, witness, stages)
-		if errors.Is(err, device.ErrOutOfMemory) && d.Memory().Peak < 6<<30 {
-			t.Skip("needs a GPU of 8 GiB:", err)
-		}
-		dt.Must(t, err)
-		dt.Must(t, verify(s, proof))
-		t.Logf("the proof's SHA-256 is %x", sha256.Sum256(proof))
+		dt.Must(t, verify(s, proofOf(t, d, s, witness, stages)))
 	})
 }
 
@@ -195,6 +192,8 @@ func TestDemonstrate(t *testing.T) {
 	refused(t, "columns", demonstrate(t.Context(), &out, "cpu", 64, 1), "1 columns: want 2")
 	refused(t, "cells", demonstrate(t.Context(), &out, "cpu", 1<<26, 64), "cells")
 	refused(t, "device", demonstrate(t.Context(), &out, "abacus", 64, 3), "abacus")
+
+	dt.Refused(t, demonstrate(t.Context(), &out, "cpu", 1024, 64, device.MemoryLimit(1<<20)), device.ErrOutOfMemory)
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()

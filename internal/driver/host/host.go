@@ -4,7 +4,6 @@ package host
 import (
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"unsafe"
 
@@ -25,10 +24,8 @@ var Backend = driver.Backend{
 	},
 }
 
-// describe caps memory at what the machine has, because an allocation that the
-// system refuses ends a Go program.
 func describe() driver.Info {
-	total := min(physicalMemory(), math.MaxInt)
+	total := driver.HostMemory()
 	return driver.Info{
 		Name:          fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0)),
 		Host:          true,
@@ -37,9 +34,6 @@ func describe() driver.Info {
 		TotalBytes:    total,
 	}
 }
-
-// assumedMemory stands in where the system does not say.
-const assumedMemory = 2 << 30
 
 type processor struct{ info driver.Info }
 

@@ -69,12 +69,17 @@ const mappable = wgpu.FeatureName(wgpu.NativeFeatureMappablePrimaryBuffers)
 func describe(a *wgpu.Adapter) driver.Info {
 	about, limits := a.GetInfo(), a.GetLimits().Limits
 	software := about.AdapterType == wgpu.AdapterTypeCPU
+	shared, total := software || about.AdapterType == wgpu.AdapterTypeIntegratedGPU, int64(0)
+	if shared {
+		total = driver.HostMemory()
+	}
 	return driver.Info{
 		Name: about.DriverDescription, // the binding's Name is a number
 		// Discrete cards offer mappable storage too, but it lies across the bus.
-		Unified:       (software || about.AdapterType == wgpu.AdapterTypeIntegratedGPU) && a.HasFeature(mappable),
+		Unified:       shared && a.HasFeature(mappable),
 		Software:      software,
 		MaxAllocation: int64(min(limits.MaxStorageBufferBindingSize, limits.MaxBufferSize)) &^ 255,
+		TotalBytes:    total,
 		Target: ir.Target{
 			WorkgroupBytes: int(limits.MaxComputeWorkgroupStorageSize),
 			MaxBuffers:     int(min(limits.MaxStorageBuffersPerShaderStage, 32)),

@@ -1,5 +1,5 @@
 //go:build !linux && !darwin && !windows
 
-package host
+package driver
 
 func physicalMemory() int64 { return assumedMemory }

@@ -87,7 +87,7 @@ const (
 
 // Map waits for the work queued so far and lends the columns to f: the memory
 // itself where it is unified, pinned staging elsewhere. WriteOnly starts zeroed.
-// f must not keep the slices.
+// f must not keep the slices. More than 2^24 columns at a time are ErrTooLarge.
 //
 // Meanwhile calls on this buffer or its views give ErrBusy, its Close waits for f
 // to return, and other buffers stay usable. If f fails or panics, or writes under

@@ -4,12 +4,22 @@ import (
 	"context"
 
 	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/fault"
 )
+
+// maxLentColumns bounds the host's memory for slices, which a short column does not repay.
+const maxLentColumns = 1 << 24
 
 // Lend passes f the columns of the job's one argument, v: the memory itself
 // where it is unified, and staging elsewhere. Meanwhile other calls on its
 // storage are refused. With Write access alone, the columns start zeroed.
 func (j *Job) Lend(ctx context.Context, v View, access driver.Access, f func(columns [][]byte) error) error {
+	if v.cols > maxLentColumns {
+		return fault.New(j.op, fault.ErrTooLarge, "the buffer has %d columns, want at most %d at a time", v.cols, maxLentColumns)
+	}
+	if err := ctx.Err(); err != nil {
+		return wrap(j.op, err)
+	}
 	release, err := j.claim(ctx, v.store)
 	if err != nil {
 		return err

@@ -230,6 +230,15 @@ func (d *Device) freeEverything() {
 	}
 }
 
+// ForgetUsage drops the caches and restarts the peak, so that a user is not shown what opening the device took.
+func (d *Device) ForgetUsage(ctx context.Context) error {
+	err := d.DropCaches(ctx)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.pool.peak = d.pool.inUse
+	return err
+}
+
 // Usage is in bytes of device memory.
 type Usage struct {
 	InUse  int64 // by matrices, and by the scratch of calls in progress

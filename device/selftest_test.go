@@ -1,0 +1,49 @@
+package device_test
+
+import (
+	"testing"
+
+	"github.com/starkgpu/starkgpu/device"
+	"github.com/starkgpu/starkgpu/internal/backend"
+	"github.com/starkgpu/starkgpu/internal/devicetest"
+	"github.com/starkgpu/starkgpu/internal/driver"
+)
+
+// miscomputer gives its nth launch the first of its inputs for both.
+type miscomputer struct {
+	driver.Driver
+	nth, launches int
+	closed        bool
+}
+
+func (m *miscomputer) Launch(p driver.Program, groups int, buffers []driver.Memory, words []uint32) error {
+	if m.launches++; m.launches == m.nth {
+		buffers = []driver.Memory{buffers[0], buffers[1], buffers[1]}
+	}
+	return m.Driver.Launch(p, groups, buffers, words)
+}
+
+func (m *miscomputer) Serve(submit func()) {
+	m.Driver.Serve(submit)
+	m.closed = true
+}
+
+func TestDriverWithWrongArithmeticIsRefusedByName(t *testing.T) {
+	eachSpec(t, func(t *testing.T, spec string) {
+		if spec == "cpu" {
+			t.Skip("it has no compiler to distrust")
+		}
+		name := devicetest.Setup{Backend: spec}.Open(t).Info().Name
+		for i, operator := range []string{" + ", " - ", " * "} {
+			wrong := &miscomputer{nth: i + 1}
+			d, err := backend.Open(spec, backend.Config{Wrap: func(sound driver.Driver) driver.Driver {
+				wrong.Driver = sound
+				return wrong
+			}})
+			refused(t, err, device.ErrNoDevice, spec+":0", name, "is refused", operator)
+			if d != nil || !wrong.closed {
+				t.Error("the refused driver is still open")
+			}
+		}
+	})
+}

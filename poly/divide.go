@@ -55,11 +55,11 @@ func DivVanishing[K field.Value](dst, remainder, coeffs *buffer.Buffer[K], n int
 		return fault.Invalid(op, "remainder is %d x %d, want %d x %d", r.Rows(), r.Cols(), n, f.Cols())
 	}
 	if n >= f.Rows() {
-		allRemains := func(copy func(j *engine.Job, dst, src engine.View)) {
+		allRemains := func(pad func(j *engine.Job, dst, src engine.View)) {
 			if remainder != nil {
-				copy(job, r, *f)
+				pad(job, r, *f)
 			}
-			copy(job, *q, engine.View{})
+			pad(job, *q, engine.View{})
 		}
 		return job.Run(func() { allRemains(kernels.Copy) }, func() { allRemains(cpu.Copy) })
 	}

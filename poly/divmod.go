@@ -22,8 +22,8 @@ import (
 // For b of degree d, dst needs a.Rows() - d rows, and remainder the smaller of d
 // and a.Rows(). Further rows become zero, so a.Rows() and b.Rows() - 1 always do.
 //
-// DivMod waits for the device, to learn d, and then queues the division. That
-// takes about as long as five products of dst's length, by Newton's iteration.
+// DivMod waits for the device, to learn d, and then queues the division. By
+// Newton's iteration, that is the work of a few products of a's length.
 func DivMod[K field.Value](ctx context.Context, dst, remainder, a, b *buffer.Buffer[K]) error {
 	const op = "poly.DivMod"
 	q, r, x, y := (*engine.View)(dst), (*engine.View)(remainder), (*engine.View)(a), (*engine.View)(b)

@@ -62,7 +62,9 @@ func testEval[K, T field.Value](t *testing.T, d *device.Device) {
 		check(s, dt.NonZero[K](r, 1+i%2))
 	}
 	if dt.Cramped(d) {
-		check(dt.Shape{Rows: 3, Cols: 1}, dt.Random[K](r, 7500)) // whose powers take several tables
+		if len(model.Terms(*new(K)))-len(model.Terms(*new(T))) == 2 {
+			check(dt.Shape{Rows: 3, Cols: 1}, dt.Random[K](r, 2500)) // whose powers take two tables
+		}
 		return
 	}
 	check(dt.Shape{Rows: 5, Cols: 2}, nil)

@@ -130,5 +130,6 @@ func (g *gpu) download(dst, src *memory, r driver.Region) error {
 		dst.buffer.Call("unmap")
 		return nil
 	})
+	g.inFlight = append(g.inFlight, dst.arriving)
 	return nil
 }

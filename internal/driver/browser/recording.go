@@ -15,7 +15,7 @@ const (
 	// Each submission is a message to another process, so commands are gathered,
 	// but few enough that the device soon has work.
 	commandsPerSubmission = 64
-	submissionsInFlight   = 16
+	mostInFlight          = 16 // submissions, writes and downloads
 )
 
 // A recording is the commands since the last submission. They are encoded only
@@ -102,7 +102,7 @@ func (g *gpu) Flush() error {
 // send makes calls that give the queue work, once there is room. An error in them
 // takes other operations' commands with it, and so counts as the loss of the device.
 func (g *gpu) send(calls func()) error {
-	if len(g.inFlight) == submissionsInFlight {
+	for len(g.inFlight) >= mostInFlight {
 		_ = g.lose(g.inFlight[0].wait()) // reported just below
 		g.inFlight = slices.Delete(g.inFlight, 0, 1)
 	}
@@ -117,18 +117,15 @@ func (g *gpu) send(calls func()) error {
 }
 
 // Fence has nothing to map: staging is always in reach, and Device memory never is.
-func (g *gpu) Fence(target driver.Memory, _ driver.Access) (func() error, error) {
+func (g *gpu) Fence(driver.Memory, driver.Access) (func() error, error) {
 	if err := g.Flush(); err != nil {
 		return nil, err
 	}
 	awaited := slices.Clone(g.inFlight)
-	if target != nil {
-		awaited = append(awaited, target.(*memory).arriving)
-	}
-	return func() (err error) {
+	return func() error {
 		for _, f := range awaited {
-			err = g.lose(f.wait())
+			_ = g.lose(f.wait()) // reported just below
 		}
-		return err
+		return g.lost()
 	}, nil
 }

@@ -4,6 +4,7 @@ package wasm
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,11 +18,19 @@ func Go(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Loader returns the path of wasm_exec.js, which must come from the toolchain that built the program.
-func Loader(ctx context.Context) (string, error) {
+// Serve returns a site that has the file program as /program.wasm, and /wasm_exec.js. That
+// comes from GOROOT, since it must be of the toolchain that built the program.
+func Serve(ctx context.Context, program string) (*http.ServeMux, error) {
 	root, err := Go(ctx, "env", "GOROOT").Output()
 	if err != nil {
-		return "", fmt.Errorf("go env GOROOT: %w", err)
+		return nil, fmt.Errorf("go env GOROOT: %w", err)
 	}
-	return filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"), nil
+	site := http.NewServeMux()
+	for route, file := range map[string]string{
+		"GET /program.wasm": program,
+		"GET /wasm_exec.js": filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"),
+	} {
+		site.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, file) })
+	}
+	return site, nil
 }

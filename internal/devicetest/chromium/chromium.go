@@ -17,8 +17,7 @@ import (
 // WebGPU is the flag without which headless Chromium has no adapter.
 const WebGPU = "--enable-unsafe-webgpu"
 
-// Find returns the path of the browser.
-func Find() (string, error) { return exec.LookPath("chromium") }
+const program = "chromium"
 
 // Tab is a browser with one tab. One goroutine uses it.
 type Tab struct {
@@ -46,11 +45,7 @@ func Open(ctx context.Context, url string, console io.Writer, flags ...string) (
 	return t, nil
 }
 
-func (t *Tab) start(ctx context.Context, flags []string) error {
-	path, err := Find()
-	if err != nil {
-		return err
-	}
+func (t *Tab) start(ctx context.Context, flags []string) (err error) {
 	if t.profile, err = os.MkdirTemp("", "chromium"); err != nil {
 		return err
 	}
@@ -72,7 +67,7 @@ func (t *Tab) start(ctx context.Context, flags []string) error {
 	}
 	defer theirs[1].Close()
 	t.reader = bufio.NewReader(t.replies)
-	t.process = exec.CommandContext(ctx, path, flags...)
+	t.process = exec.CommandContext(ctx, program, flags...)
 	t.process.ExtraFiles, t.process.Stderr, t.process.WaitDelay = theirs[:], &t.stderr, time.Minute
 	return t.process.Start()
 }

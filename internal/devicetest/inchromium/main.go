@@ -39,15 +39,12 @@ func run(ctx context.Context, argv []string) (status int, err error) {
 	if len(argv) == 0 {
 		return 0, errors.New("want a program, and then its arguments")
 	}
-	loader, err := wasm.Loader(ctx)
+	site, err := wasm.Serve(ctx, argv[0])
 	if err != nil {
 		return 0, err
 	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
-	mux.HandleFunc("GET /wasm_exec.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, loader) })
-	mux.HandleFunc("GET /program.wasm", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, argv[0]) })
-	server := httptest.NewServer(mux)
+	site.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) })
+	server := httptest.NewServer(site)
 	defer server.Close()
 
 	tab, err := chromium.Open(ctx, server.URL, os.Stdout, chromium.WebGPU)

@@ -134,10 +134,12 @@ func (s *searcher) lookUp(ctx context.Context, t *tile) {
 func (s *searcher) confirm(t *tile, candidate int) *opening {
 	c := &t.candidates[candidate]
 	a := s.accountOf(t, c)
-	o, ok := opening{}, true
+	var o opening
 	if t.carrot {
 		o = t.openings[candidate]
-	} else if o, ok = s.batch.openLegacy(a, t.keys.lo+int(c.Key), int(c.Offset)); !ok {
+	} else if opened, ok := s.batch.openLegacy(a, t.keys.lo+int(c.Key), int(c.Offset)); ok {
+		o = opened
+	} else {
 		c.Account = settled
 		return nil
 	}

@@ -29,9 +29,10 @@ func (w *watched) Alloc(kind driver.Kind, size int64) (driver.Memory, error) {
 	m, err := w.Driver.Alloc(kind, size)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if kind == driver.Device {
+	switch kind {
+	case driver.Device:
 		w.sizes[m] = size
-	} else if kind == driver.Upload {
+	case driver.Upload:
 		w.staging[m] = true
 	}
 	return m, err

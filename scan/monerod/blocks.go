@@ -11,7 +11,7 @@ import (
 	"github.com/starkgpu/starkgpu/internal/monero/wire"
 )
 
-// Tip, as the end of [Client.Blocks], means the end of the node's chain.
+// Tip is the end that makes [Client.Blocks] go as far as the node's chain.
 const Tip uint64 = math.MaxUint64
 
 // Block is a block with its transactions.

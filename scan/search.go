@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -116,11 +117,16 @@ func (s *searcher) accountOf(t *tile, c *sieve.Candidate) *account {
 // lookUp moves the candidates that the tables know to t.owned.
 func (s *searcher) lookUp(ctx context.Context, t *tile) {
 	var hits []int
-	for i := range t.candidates {
-		if c := &t.candidates[i]; c.Account != settled && s.accountOf(t, c).table.holds(c.Fingerprint) {
-			hits = append(hits, i)
+	var mu sync.Mutex
+	parallel.Range(len(t.candidates), 1<<15, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			if c := &t.candidates[i]; c.Account != settled && s.accountOf(t, c).table.holds(c.Fingerprint) {
+				mu.Lock()
+				hits = append(hits, i)
+				mu.Unlock()
+			}
 		}
-	}
+	})
 	confirmed := make([]*opening, len(hits))
 	eachInParallel(ctx, len(hits), func(i int) { confirmed[i] = s.confirm(t, hits[i]) })
 	for _, o := range confirmed {

@@ -2,7 +2,6 @@ package curve25519
 
 import (
 	"context"
-	"iter"
 	"math/bits"
 	"slices"
 
@@ -28,51 +27,11 @@ func (b *Backend) SiftLegacy(ctx context.Context, w *sieve.Work) (candidates []s
 
 // passLegacyTags returns the trials that pass or have no tag. Those of one output are next to each other.
 func (p plan) passLegacyTags(w *sieve.Work, derivations engine.View) []sieve.Candidate {
-	accounts, all := len(w.Views), countTrials(w)
-	column := p.column(all, 8)
-	tagged := 0
-	for _, span := range w.Spans {
-		for _, tag := range w.Tags[span.First:][:span.Count] {
-			tagged += int(^tag / sieve.NoTag)
-		}
-	}
-	var passed []uint32
-	if tagged > 0 {
-		trials := engine.Send[trial](p.Session, column, tagged)[:0]
-		for key, span := range w.Spans {
-			for offset, tag := range w.Tags[span.First:][:span.Count] {
-				if tag != sieve.NoTag {
-					trials = append(trials, trial{uint32(key), (uint32(span.Index)+uint32(offset))<<8 | tag})
-				}
-			}
-		}
-		bitmap := p.newBitmap(tagged * accounts)
-		p.launchWith(legacyTagKernel{}, tagged*accounts, accounts, false, derivations, column, bitmap)
-		passed = engine.Receive[uint32](p.Session, bitmap)
-	}
-
-	candidates := make([]sieve.Candidate, 0, (all-tagged)*accounts+tagged*accounts/200)
-	next, stop := iter.Pull(setBits(passed))
-	defer stop()
-	bit, more := next()
-	first := 0 // the bit of the current trial's first account
-	for key, span := range w.Spans {
-		for offset, tag := range w.Tags[span.First:][:span.Count] {
-			c := sieve.Candidate{Key: uint32(key), Offset: uint16(offset)}
-			if tag == sieve.NoTag {
-				for c.Account = 0; int(c.Account) < accounts; c.Account++ {
-					candidates = append(candidates, c)
-				}
-				continue
-			}
-			for ; more && bit < first+accounts; bit, more = next() {
-				c.Account = uint16(bit - first)
-				candidates = append(candidates, c)
-			}
-			first += accounts
-		}
-	}
-	return candidates
+	trials := p.uploadTrials(w)
+	n := trials.Rows() * len(w.Views)
+	passed := p.newBitmap(n)
+	p.launchWith(legacyTagKernel{}, n, len(w.Views), false, derivations, trials, passed)
+	return candidatesIn(w, engine.Receive[uint32](p.Session, passed))
 }
 
 // fingerprintSpendKeys gives each candidate the fingerprint of P − s·G, so many at a time.
@@ -117,46 +76,52 @@ func (b *Backend) SiftCarrot(ctx context.Context, w *sieve.Work) (candidates []s
 		shared := p.x25519(w.Views, w.Keys)
 		p.Submit()
 
-		accounts, n := len(w.Views), countTrials(w)
-		trialColumn, trials := newInput[trial](p, n)
-		keyColumn, outputKeys := newInput[monero.Key](p, n)
+		trials := p.uploadTrials(w)
+		keyColumn, outputKeys := newInput[monero.Key](p, trials.Rows())
 		contextColumn, contexts := newInput[[4 * contextWords]byte](p, len(w.Keys))
-		trials, outputKeys = trials[:0], outputKeys[:0]
+		outputKeys = outputKeys[:0]
 		for key, span := range w.Spans {
 			var context [4 * contextWords]byte
 			copy(context[:], w.Contexts[key][:])
 			contexts[key], outputKeys = context, append(outputKeys, w.OutputKeys[span.First:][:span.Count]...)
-			for _, tag := range w.Tags[span.First:][:span.Count] {
-				trials = append(trials, trial{uint32(key), tag})
-			}
 		}
-		bitmap := p.newBitmap(2 * n * accounts)
-		p.launchWith(carrotTagKernel{}, n*accounts, accounts, false, shared, trialColumn, contextColumn, keyColumn, bitmap)
+		accounts := len(w.Views)
+		pass := func(secrets engine.View, internal bool) []uint32 {
+			passed := p.newBitmap(trials.Rows() * accounts)
+			p.launchWith(carrotTagKernel{}, trials.Rows()*accounts, accounts, internal, secrets, trials, contextColumn, keyColumn, passed)
+			return engine.Receive[uint32](p.Session, passed)
+		}
+		passed := slices.Clone(pass(shared, false))
 		if slices.ContainsFunc(w.Balances, func(secret monero.Key) bool { return !monero.IsZero(&secret) }) {
-			balances := p.uploadSecrets(accounts, func(i int) monero.Key { return w.Balances[i] })
-			p.launchWith(carrotTagKernel{}, n*accounts, accounts, true, balances, trialColumn, contextColumn, keyColumn, bitmap)
-		}
-
-		key, first := 0, 0 // a key, and the number of its first trial
-		for bit := range setBits(engine.Receive[uint32](p.Session, bitmap)) {
-			t, account := bit/2/accounts, bit/2%accounts
-			for ; t >= first+int(w.Spans[key].Count); key++ {
-				first += int(w.Spans[key].Count)
+			for i, word := range pass(p.uploadSecrets(accounts, func(i int) monero.Key { return w.Balances[i] }), true) {
+				passed[i] |= word
 			}
-			candidates = append(candidates, sieve.Candidate{Key: uint32(key), Offset: uint16(t - first), Account: uint16(account)})
 		}
+		candidates = candidatesIn(w, passed)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return slices.Compact(candidates), nil
+	return candidates, nil
 }
 
-func countTrials(w *sieve.Work) (n int) {
+// uploadTrials returns a column with a [trial] for each output of each span.
+func (p plan) uploadTrials(w *sieve.Work) engine.View {
+	n := 0
 	for _, span := range w.Spans {
 		n += int(span.Count)
 	}
-	return n
+	column, trials := newInput[trial](p, n)
+	trials = trials[:0]
+	for key, span := range w.Spans {
+		for offset, tag := range w.Tags[span.First:][:span.Count] {
+			if w.Contexts == nil { // Carrot does not hash the index
+				tag |= (uint32(span.Index) + uint32(offset)) << 8
+			}
+			trials = append(trials, trial{uint32(key), tag})
+		}
+	}
+	return column
 }
 
 func (p plan) newBitmap(n int) engine.View {
@@ -165,15 +130,23 @@ func (p plan) newBitmap(n int) engine.View {
 	return bitmap
 }
 
-// setBits yields the positions of a bitmap's ones, in order.
-func setBits(bitmap []uint32) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i, word := range bitmap {
-			for ; word != 0; word &= word - 1 {
-				if !yield(32*i + bits.TrailingZeros32(word)) {
-					return
-				}
+// candidatesIn lists the ones of a bitmap that has a bit for each trial and account, the account changing fastest.
+func candidatesIn(w *sieve.Work, bitmap []uint32) []sieve.Candidate {
+	ones := 0
+	for _, word := range bitmap {
+		ones += bits.OnesCount32(word)
+	}
+	candidates, accounts := make([]sieve.Candidate, 0, ones), uint32(len(w.Views))
+	var key, first uint32 // a key, and the number of its first trial
+	for i, word := range bitmap {
+		for ; word != 0; word &= word - 1 {
+			bit := uint32(32*i + bits.TrailingZeros32(word))
+			t, account := bit/accounts, bit%accounts
+			for ; t >= first+uint32(w.Spans[key].Count); key++ {
+				first += uint32(w.Spans[key].Count)
 			}
+			candidates = append(candidates, sieve.Candidate{Key: key, Offset: uint16(t - first), Account: uint16(account)})
 		}
 	}
+	return candidates
 }

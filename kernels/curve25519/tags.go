@@ -6,13 +6,14 @@ import (
 	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/internal/monero"
 	"github.com/starkgpu/starkgpu/internal/monero/carrot"
+	"github.com/starkgpu/starkgpu/internal/monero/sieve"
 	"github.com/starkgpu/starkgpu/kernels/hashes"
 )
 
 // A trial is an output tried under a key, as the tag kernels read it. They try it for every account.
 type trial struct {
 	key uint32
-	// For a legacy output, its index in the transaction times 256, plus its tag. For Carrot, the tag alone.
+	// For a legacy output, its index in the transaction times 256, plus its tag or [sieve.NoTag]. For Carrot, the tag alone.
 	output uint32
 }
 
@@ -28,7 +29,7 @@ func setBitIf(b *ir.Builder, c ir.Bool, bitmap ir.Atomics, bit ir.Word) {
 	b.If(c, func() { bitmap.Add(bit.Shr(5), ir.Const(1).ShlBy(bit.Low(5))) })
 }
 
-// legacyTagKernel sets a bit for each pair of a trial and an account that passes the view tag.
+// legacyTagKernel sets a bit for each pair of a trial and an account that passes the view tag, or has none.
 type legacyTagKernel struct{}
 
 func (legacyTagKernel) Build(b *ir.Builder) {
@@ -36,8 +37,10 @@ func (legacyTagKernel) Build(b *ir.Builder) {
 	eachItem(b, func(p *itemParams[ir.Word], item ir.Word) {
 		n, account := item.DivMod(p.Scalars)
 		t := trials.Load(n)
-		derivation := derivations.words(t[0].Mul(p.Scalars).Add(account), 0)
-		digest := hashes.Keccak256(b, slices.Concat(textWords(monero.ViewTagPrefix), derivation, []ir.Word{paddedIndex(t[1].Shr(8))}))
+		digest := b.When(t[1].Lt(ir.Const(uint32(sieve.NoTag))), t[1:], func() []ir.Word {
+			derivation := derivations.words(t[0].Mul(p.Scalars).Add(account), 0)
+			return hashes.Keccak256(b, slices.Concat(textWords(monero.ViewTagPrefix), derivation, []ir.Word{paddedIndex(t[1].Shr(8))}))[:1]
+		})
 		setBitIf(b, digest[0].Low(8).Eq(t[1].Low(8)), passed, item)
 	})
 }
@@ -45,7 +48,7 @@ func (legacyTagKernel) Build(b *ir.Builder) {
 // contextWords holds a Carrot input context, of 33 bytes, and zeros.
 const contextWords = 9
 
-// carrotTagKernel does the same for Carrot, at bit 2·item + Option. With Option 0 there is a secret for
+// carrotTagKernel does the same for Carrot. With Option 0 there is a secret for
 // each key and account, as in the external scan. With 1 there is one for each account, as in the internal scan.
 type carrotTagKernel struct{}
 
@@ -66,7 +69,7 @@ func (carrotTagKernel) Build(b *ir.Builder) {
 		}
 		secret := secrets.words(p.Option.IsZero().Select(t[0].Mul(p.Scalars), ir.Const(0)).Add(account), 0)
 		digest := hashes.Blake2b{Size: 3, Key: secret, Personalisation: monero.Personalisation}.Sum(b, message, len(label)+33+32)
-		setBitIf(b, digest[0].Low(24).Eq(t[1]), passed, item.Shl(1).Add(p.Option))
+		setBitIf(b, digest[0].Low(24).Eq(t[1]), passed, item)
 	})
 }
 

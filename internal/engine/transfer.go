@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/starkgpu/starkgpu/internal/driver"
 	"github.com/starkgpu/starkgpu/internal/parallel"
 )
@@ -39,7 +41,7 @@ const (
 	chunkBytes     = 8 << 20
 	chunksInFlight = 4
 	// copyGrain is the number of bytes worth a goroutine.
-	copyGrain = 128 << 10
+	copyGrain = 512 << 10
 	// rowRun is the number of columns in a ByRows chunk that cannot hold whole ones.
 	rowRun = 64
 )
@@ -53,32 +55,31 @@ func (j *Job) Write(ctx context.Context, v View, order Order, fill func(Tile)) e
 	if j.device.info.Unified {
 		return j.visit(ctx, v, order, driver.Write, fill)
 	}
-	d := j.device
-	var inFlight []chan error
-	for part := range v.chunks(order) {
-		if len(inFlight) == chunksInFlight {
-			if err := await(ctx, inFlight[0]); err != nil {
-				return wrap(j.op, err)
-			}
-			inFlight = inFlight[1:]
-		}
-		staging, err := d.take(ctx, driver.Upload, part.bytes())
+	return j.eachChunk(ctx, v, order, func(ctx context.Context, part View) error {
+		staging, err := j.device.take(ctx, driver.Upload, part.bytes())
 		if err != nil {
-			return wrap(j.op, err)
+			return err
 		}
 		v.stagedTile(part, staging).spread(order, fill)
 		done, err := j.send(ctx, part, staging)
 		if err != nil {
-			return wrap(j.op, err)
+			return err
 		}
-		inFlight = append(inFlight, done)
+		return await(ctx, done)
+	})
+}
+
+// eachChunk moves several chunks at once, so that the cores copy some while others are on the bus.
+func (j *Job) eachChunk(ctx context.Context, v View, order Order, move func(context.Context, View) error) error {
+	if v.bytes() <= chunkBytes && v.Run(0) == v.cols && !v.Empty() {
+		return wrap(j.op, move(ctx, v)) // which spares a small transfer a goroutine's start
 	}
-	for _, done := range inFlight {
-		if err := await(ctx, done); err != nil {
-			return wrap(j.op, err)
-		}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(chunksInFlight)
+	for part := range v.chunks(order) {
+		group.Go(func() error { return move(ctx, part) })
 	}
-	return nil
+	return wrap(j.op, group.Wait())
 }
 
 // send queues the upload of staging, and gives it up.
@@ -107,40 +108,18 @@ func (j *Job) Read(ctx context.Context, v View, order Order, drain func(Tile)) e
 	if j.device.info.Unified {
 		return j.visit(ctx, v, order, driver.Read, drain)
 	}
-	var inFlight []download
-	defer func() {
-		for _, dl := range inFlight {
-			j.device.give(dl.staging)
+	return j.eachChunk(ctx, v, order, func(ctx context.Context, part View) error {
+		dl, err := j.fetch(ctx, part)
+		if err != nil {
+			return err
 		}
-	}()
-	receive := func() error {
-		dl := inFlight[0]
+		defer j.device.give(dl.staging)
 		if err := await(ctx, dl.done); err != nil {
 			return err
 		}
-		v.stagedTile(dl.part, dl.staging).spread(order, drain)
-		j.device.give(dl.staging)
-		inFlight = inFlight[1:]
+		v.stagedTile(part, dl.staging).spread(order, drain)
 		return nil
-	}
-	for part := range v.chunks(order) {
-		if len(inFlight) == chunksInFlight {
-			if err := receive(); err != nil {
-				return wrap(j.op, err)
-			}
-		}
-		dl, err := j.fetch(ctx, part)
-		if err != nil {
-			return wrap(j.op, err)
-		}
-		inFlight = append(inFlight, dl)
-	}
-	for len(inFlight) > 0 {
-		if err := receive(); err != nil {
-			return wrap(j.op, err)
-		}
-	}
-	return nil
+	})
 }
 
 // fetch queues the download of a view that lies in one allocation.

@@ -25,6 +25,10 @@ func (a adapted) Info() driver.Info {
 	}
 	if a.emulating() {
 		info.Target.WideMultiply, info.Target.Shuffle, info.Target.ForwardProgress = true, true, true
+		if !a.setup.Config.Portable {
+			info.Target.WorkgroupBytes = 32 << 10 // the least that software devices have
+			info.Target.EarlyStart = true
+		}
 	}
 	return info
 }

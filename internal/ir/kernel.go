@@ -16,6 +16,7 @@ type Target struct {
 	WideMultiply    bool // a 32 x 32 -> 64-bit product and a carry flag
 	Shuffle         bool // threads exchange words within a warp of WarpSize
 	ForwardProgress bool // a workgroup may wait for one that has already started
+	EarlyStart      bool // a launch can start before the one before it has ended
 	WorkgroupBytes  int  // workgroup memory
 	MaxBuffers      int  // buffers that one kernel can bind
 	Multiprocessors int  // 0 if the device does not say
@@ -45,6 +46,8 @@ type Kernel struct {
 	MaySpill bool
 	// Waits says that workgroups wait for each other, by [Builder.Await].
 	Waits bool
+	// StartsEarly says that [Builder.StartEarly] was called and has an effect.
+	StartsEarly bool
 
 	resident  int
 	body      *block
@@ -106,6 +109,10 @@ func (b *Builder) SetResident(groups int) { b.kernel.resident = groups }
 // most n workgroups. Desktop drivers reset a GPU that one dispatch holds for 2 s,
 // so a dispatch should take an H100 under 40 ms.
 func (b *Builder) SetGroupsPerDispatch(n int) { b.kernel.GroupsPerDispatch = min(max(n, 1), MaxGroups) }
+
+// StartEarly lets the kernel start while the launch before it ends, on a target
+// with EarlyStart. It waits for that launch before it touches any buffer.
+func (b *Builder) StartEarly() { b.kernel.StartsEarly = b.Target.EarlyStart }
 
 // AllowSpills sets [Kernel.MaySpill].
 func (b *Builder) AllowSpills() { b.kernel.MaySpill = true }

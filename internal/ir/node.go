@@ -46,6 +46,9 @@ const (
 	opVar
 	opSet
 	opStore
+	opPrefetch
+	opFetch
+	opAwaitFetches
 	opAtomicLoad
 	opAtomicStore
 	opAtomicAdd
@@ -73,9 +76,9 @@ type node struct {
 	live    bool
 	flagged bool // a live node reads the carry that this one sets
 
-	memory       *memory
-	callee       *function
-	body, orElse *block
+	memory, source *memory
+	callee         *function
+	body, orElse   *block
 }
 
 // A value is result k of a node or, without a node, the constant k.

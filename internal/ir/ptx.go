@@ -3,6 +3,7 @@ package ir
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -15,11 +16,31 @@ func (k *Kernel) PTX() string {
 		p.line("ld.param.u64 %%buffer%d, [params+%d];", i, 8*i)
 		p.line("cvta.to.global.u64 %%buffer%[1]d, %%buffer%[1]d;", i)
 	}
-	p.block(k.body)
+	version, nodes := ".version 6.3\n.target sm_50", k.body.nodes
+	if k.StartsEarly {
+		version = ".version 7.8\n.target sm_90"
+		first := slices.IndexFunc(nodes, (*node).touchesMemory)
+		if Warm {
+			r := p.fresh("%r")
+			p.line("mov.u32 %s, %%tid.x;", r)
+			q := p.fresh("%r")
+			for at := 64; at < k.AddressBytes()+k.UniformBytes(); at += 64 {
+				p.line("ld.param.u32 %s, [params+%d];", q, at)
+				p.line("or.b32 %[1]s, %[1]s, %s;", r, q)
+			}
+			p.line("setp.eq.u32 %%p0, %s, 0x7654321;", r)
+			p.line("@%%p0 nanosleep.u32 0;")
+		}
+		p.block(&block{nodes: nodes[:max(first, 0)]})
+		p.line("griddepcontrol.wait;")
+		p.line("griddepcontrol.launch_dependents;")
+		nodes = nodes[max(first, 0):]
+	}
+	p.block(&block{nodes: nodes})
 	p.line("ret;")
 
 	var head strings.Builder
-	fmt.Fprintf(&head, ".version 6.3\n.target sm_50\n.address_size 64\n\n")
+	fmt.Fprintf(&head, "%s\n.address_size 64\n\n", version)
 	fmt.Fprintf(&head, ".visible .entry %s(.param .align 16 .b8 params[%d])\n", k.Symbol(), k.AddressBytes()+k.UniformBytes())
 	fmt.Fprintf(&head, ".reqntid %d, 1, 1\n", k.Threads)
 	if k.resident > 0 {
@@ -30,7 +51,16 @@ func (k *Kernel) PTX() string {
 	for _, a := range k.arrays {
 		fmt.Fprintf(&head, "\t.%s .align 16 .b8 %s[%d];\n", ptxSpaces[a.space], a.label(), 4*a.width*a.length)
 	}
-	return head.String() + p.text.String() + "}\n"
+	return Rewrite(head.String() + p.text.String() + "}\n")
+}
+
+// Warm is under measurement.
+var Warm, Rewrite = false, func(s string) string { return s }
+
+// touchesMemory reports whether the node, or one within it, is an access.
+func (n *node) touchesMemory() bool {
+	within := func(s *block) bool { return s != nil && slices.ContainsFunc(s.nodes, (*node).touchesMemory) }
+	return n.memory != nil || within(n.body) || within(n.orElse)
 }
 
 var notInSymbol = regexp.MustCompile(`[^A-Za-z0-9]+`)
@@ -146,11 +176,15 @@ func (p *ptxPrinter) address(n *node) string {
 	return fmt.Sprintf("[%s+%d]", at, n.imm*size)
 }
 
-func ptxType(m *memory) string {
-	if m.width == 1 {
-		return ptxSpaces[m.space] + ".u32"
+func (p *ptxPrinter) typeOf(m *memory) string {
+	in := m.space
+	if in == spaceTable && p.kernel.StartsEarly {
+		in = spaceData // a read-only load could be moved before the wait for the launch that fills the table
 	}
-	return fmt.Sprintf("%s.v%d.u32", ptxSpaces[m.space], m.width)
+	if m.width == 1 {
+		return ptxSpaces[in] + ".u32"
+	}
+	return fmt.Sprintf("%s.v%d.u32", ptxSpaces[in], m.width)
 }
 
 func (p *ptxPrinter) block(s *block) {
@@ -188,8 +222,10 @@ func (p *ptxPrinter) statement(n *node) {
 	case opShuffle:
 		a := p.operands(n.args)
 		p.line("shfl.sync.idx.b32 %s, %s, %s, 31, 0xffffffff;", p.define(n, 1), a[0], a[1])
-	case opLoad, opStore, opAtomicLoad, opAtomicStore, opAtomicAdd, opAtomicMin:
+	case opLoad, opStore, opPrefetch, opFetch, opAtomicLoad, opAtomicStore, opAtomicAdd, opAtomicMin:
 		p.access(n)
+	case opAwaitFetches:
+		p.line("cp.async.wait_all;")
 	case opBarrier:
 		p.line("bar.sync 0;")
 	case opFence:
@@ -222,9 +258,15 @@ func (p *ptxPrinter) access(n *node) {
 	at, a := p.address(n), p.operands(n.args[1:])
 	switch n.op {
 	case opLoad:
-		p.line("ld.%s %s, %s;", ptxType(n.memory), p.define(n, n.results), at)
+		p.line("ld.%s %s, %s;", p.typeOf(n.memory), p.define(n, n.results), at)
 	case opStore:
-		p.line("st.%s %s, %s;", ptxType(n.memory), at, ptxVector(a))
+		p.line("st.%s %s, %s;", p.typeOf(n.memory), at, ptxVector(a))
+	case opFetch:
+		from := p.fresh("%d")
+		p.line("mad.wide.u32 %s, %s, %d, %%buffer%d;", from, a[0], 4*n.source.width, n.source.slot)
+		p.line("cp.async.ca.shared.global %s, [%s], %d;", at, from, 4*n.source.width)
+	case opPrefetch:
+		p.line("prefetch.global.L2 %s;", at)
 	case opAtomicLoad:
 		p.line("ld.volatile.global.u32 %s, %s;", p.define(n, 1), at)
 	case opAtomicStore:

@@ -17,7 +17,7 @@ func Transform(j *engine.Job, dst, src engine.View, t spec.Transform) {
 		kernels.Zero(j, dst)
 		return
 	}
-	if t.SrcReversed && src.Rows() < min(radix, dst.Rows()) {
+	if t.SrcReversed && src.Rows() < dst.Rows()>>paddingOf(spec.Log(dst.Rows()), src.Rows()) {
 		// So short a source counts as a longer one, which only the natural order allows.
 		natural := j.Scratch(src.Rows(), src.Cols(), src.ElementBytes())
 		kernels.BitReverse(j, natural, src)
@@ -69,16 +69,23 @@ func newTransform(j *engine.Job, t spec.Transform, logN, srcRows int) transform 
 	if logN == 0 {
 		return transform{}
 	}
-	// A step needs four slots to fill its registers, so a very short source counts as a longer one.
-	logSrc := max(spec.Log(srcRows), min(logN, registerBits))
 	s := shape{
-		logN: logN, padding: logN - logSrc,
+		logN: logN, padding: paddingOf(logN, srcRows), tileBits: tune("tile", maxTileBits),
 		srcReversed: t.SrcReversed, dstReversed: t.DstReversed,
-		hasRatio: !t.Ratio.IsOne(), stride: strideOf(t.Root), target: j.Target(),
+		hasShift: !t.Shift.IsOne(), hasRatio: !t.Ratio.IsOne(), stride: strideOf(t.Root), target: j.Target(),
+	}
+	if !s.hasShift && !s.srcReversed && s.padding <= (logN-1)%registerBits {
+		s.padding = 0 // it would spare no step, and give the first one twiddles
 	}
 	pl := planFor(s)
 	key := engine.TableKey{Name: "ntt", Words: [6]uint64{t.Root[0], t.Shift[0], t.Scale[0], t.Ratio[0], pl.id}}
 	return transform{pl, j.Table(key, pl.entries, entryBytes, func(table engine.View) { pl.fillTable(j, t, table) })}
+}
+
+// paddingOf returns the number of empty slots. A step needs four slots to fill its
+// registers, so a very short source counts as a longer one.
+func paddingOf(logN, srcRows int) int {
+	return min(logN-max(spec.Log(srcRows), min(logN, registerBits)), maxPadding)
 }
 
 // strideOf returns the odd u for which (root^(2^28))^u = 2^12.
@@ -92,7 +99,7 @@ func strideOf(root fr.Element) int {
 }
 
 // needsRoom reports whether the first pass must not write where it reads.
-func (tr transform) needsRoom() bool { return tr.plan != nil && tr.flips() && tr.logN > tileBits }
+func (tr transform) needsRoom() bool { return tr.plan != nil && tr.flips() && tr.logN > tr.tileBits }
 
 // run takes src, times factor unless that is empty, through work to dst. work has
 // the transform's length, and dst at most that.
@@ -115,15 +122,28 @@ func (tr transform) run(j *engine.Job, dst, work, src, factor engine.View) {
 			p.Degree, p.Cols, p.Factor = uint32(Degree(dst)), uint32(hi-lo), p.Src
 			tr.bind(&p.Src, from)
 			tr.bind(&p.Dst, to)
-			groups := Degree(dst) * engine.Groups(hi-lo, 1<<max(tileBits-tr.logN, 0)) << p.TileBits
-			if i%2 == 1 && tuneBackwards {
+			groups := Degree(dst) * engine.Groups(hi-lo, 1<<max(tr.tileBits-tr.logN, 0)) << p.TileBits
+			p.Groups, p.Ahead = uint32(groups), uint32(tune("ahead", 396))
+			if i%2 == 1 && tune("back", 1) == 1 {
 				p.LastGroup = uint32(groups - 1) // what the last pass wrote last is still in the cache
+			}
+			if tune("async", 0) > 0 {
+				groups = min(groups, tune("async", 0))
+				p.Ahead = uint32(groups)
+			}
+			if n := tune("only", 0); n > 0 && n != i+1 {
+				continue
+			}
+			if tune("nostep", 0) == 1 {
+				for k := range p.Phases {
+					p.Phases[k].Step = 0
+				}
 			}
 			if i == 0 && !factor.Empty() {
 				tr.bind(&p.Factor, factor.Operand(lo, hi))
-				engine.Launch(j, passKernel{product: true}, groups, &p, to, from, tr.table, factor.Operand(lo, hi))
+				engine.Launch(j, passKernel{tr.tileBits, true}, groups, &p, to, from, tr.table, factor.Operand(lo, hi))
 			} else {
-				engine.Launch(j, passKernel{}, groups, &p, to, from, tr.table)
+				engine.Launch(j, passKernel{tr.tileBits, false}, groups, &p, to, from, tr.table)
 			}
 			from = to
 		}

@@ -4,11 +4,10 @@ import (
 	"github.com/starkgpu/starkgpu/internal/engine"
 	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/kernels"
-	"github.com/starkgpu/starkgpu/kernels/limb"
 )
 
 // A pass of a transform reads each element once and writes it once. A workgroup
-// holds a tile of 4096 elements, 16 to a thread, and takes it through a list of
+// holds a tile of up to 4096 elements, 16 to a thread, and takes it through a list of
 // phases. In a phase each thread multiplies its elements by twiddles and
 // transforms them by radix 16; then the threads exchange elements.
 //
@@ -17,7 +16,7 @@ import (
 const (
 	registerBits = 4
 	threadBits   = 8
-	tileBits     = registerBits + threadBits
+	maxTileBits  = registerBits + threadBits
 	radix        = 1 << registerBits
 	// maxPhases is three steps, an exchange before them and a scaling after them.
 	maxPhases = 5
@@ -26,7 +25,10 @@ const (
 )
 
 // passKernel is the pass. With product, it multiplies what it reads by a second matrix.
-type passKernel struct{ product bool }
+type passKernel struct {
+	tileBits int
+	product  bool
+}
 
 type passParams[W ir.Param] struct {
 	Phases           [maxPhases]phaseParams[W]
@@ -39,10 +41,11 @@ type passParams[W ir.Param] struct {
 	Cols       W
 
 	// A tile's number, spread over the bits that are not its own, is the position of its first element.
-	TileBits     W
-	Fields       [maxFields]struct{ Mask, Shift W }
-	ReverseTiles W
-	LastGroup    W // if set, tiles are taken from the end
+	TileBits      W
+	Fields        [maxFields]struct{ Mask, Shift W }
+	ReverseTiles  W
+	LastGroup     W // if set, tiles are taken from the end
+	Ahead, Groups W
 
 	// The source row of a position is (its row, reversed if Flip) >> SrcShift & SrcMask.
 	Flip, SrcShift, SrcMask W
@@ -60,12 +63,10 @@ type sideParams[W ir.Param] struct {
 
 // phaseParams is a multiple of four words, so that WGSL can index it cheaply.
 type phaseParams[W ir.Param] struct {
-	// A thread's twiddles are those of block (position >> BlockShift & BlockMask).
-	// They are Fine[block mod 2^FineBits] * Coarse[block >> FineBits].
-	BlockShift, BlockMask W
-	Fine, FineBits        W // no fine factor if Fine is 0
-	Coarse, Levels        W // the radix is 2^Levels; no step if that is 0
-	Exchange, Padding     W
+	// A thread's twiddles are those of one block, whose number is two fields of its position.
+	Block            [2]struct{ Shift, Mask W }
+	Twiddles, Levels W // where they start in the table, or 0 for none; the radix is 2^Levels
+	Step, Exchange   W // a stepKind, and a flag
 	// Element j goes to the slot that is the thread's XOR Write[bit] for each bit
 	// of j, and is replaced from the slot that is the thread's XOR Read[j].
 	Write [registerBits]W
@@ -80,48 +81,112 @@ const (
 )
 
 type pass struct {
+	passKernel
 	b     *ir.Builder
 	p     *passParams[ir.Word]
 	f     Base
 	table *ir.Buffer
-
-	term, col, origin ir.Word // of the tile
 }
 
+// A tile is one term of the elements at some positions, which start at origin, in the columns from col on.
+type tile struct{ term, col, origin ir.Word }
+
 func (k passKernel) Build(b *ir.Builder) {
-	b.SetResident(tuneResident)
-	s := &pass{b: b, p: ir.Params[passParams[ir.Word]](b), f: Base{b}}
+	b.SetThreads(1 << (k.tileBits - registerBits))
+	b.SetResident(tune("res", 3) << (maxTileBits - k.tileBits))
+	if n := tune("res7", 0); n > 0 {
+		b.SetResident(n)
+	}
+	s := &pass{passKernel: k, b: b, p: ir.Params[passParams[ir.Word]](b), f: Base{b}}
 	dst, src := b.Data("dst", 2), b.Data("src", 2)
 	s.table = b.Table("table", 4)
-	s.locateTile()
-
-	routes := s.p.Routes.Add(b.Thread())
-	position := b.Var(s.table.Load(routes)[routePosition])
-	x := s.load(src, &s.p.Src, position.Get())
-	if k.product {
-		for j, y := range s.load(b.Data("factor", 2), &s.p.Factor, position.Get()) {
-			x[j] = s.f.Mul(x[j], y)
-		}
+	if tune("pdl", 1) == 1 {
+		b.StartEarly()
 	}
+	route := func(i ir.Word) []ir.Word {
+		return s.table.Load(s.p.Routes.Add(i.Mul(ir.Const(b.Threads()))).Add(b.Thread()))
+	}
+	exchange := s.exchanger()
+	var factor *ir.Buffer
+	if k.product {
+		factor = b.Data("factor", 2)
+	}
+	process := func(own tile, start ir.Word, x held) {
+		position := b.Var(start)
+		if k.product {
+			for j, y := range s.load(factor, &s.p.Factor, own, position.Get()) {
+				x[j] = s.f.Mul(x[j], y)
+			}
+		}
+		if tune("pf", 0) > 0 {
+			s.prefetch(src, position.Get())
+		}
+		held := b.Vars(x.words())
+		b.For(ir.Const(0), s.p.PhaseCount, func(i ir.Word) {
+			phase := ir.ParamAt(s.p.Phases[:], i)
+			var block ir.Word
+			for _, field := range phase.Block {
+				block = block.Or(own.origin.Add(position.Get()).ShrBy(field.Shift).And(field.Mask))
+			}
+			s.step(held, &phase, twiddlesAt(b, s.table, phase.Twiddles, block))
+			b.If(phase.Exchange.NonZero(), func() {
+				next := route(i.Add(ir.Const(1)))
+				held.Set(exchange(heldOf(held.Get()), &phase, next).words())
+				position.Set(next[routePosition])
+			})
+		})
+		s.store(dst, own, position.Get(), heldOf(held.Get()))
+	}
+	if tune("async", 0) == 0 {
+		own := s.locate(b.Group())
+		start := route(ir.Const(0))[routePosition]
+		process(own, start, s.load(src, &s.p.Src, own, start))
+		return
+	}
+	landing := b.Shared("landing", 1<<k.tileBits, 2)
+	next := b.Var(b.Group())
+	zero := ir.Const(0)
+	t := b.Vars([]ir.Word{zero, zero, zero})
+	first := b.Var(ir.Const(1))
+	b.While(func() ir.Bool { return next.Get().Lt(s.p.Groups.Add(s.p.Ahead)) }, func() {
+		start := route(zero)[routePosition]
+		b.AwaitFetches()
+		var x held
+		for j := range x {
+			x[j] = ElemOf(landing.LoadAt(b.Thread(), j*b.Threads()))
+		}
+		w := t.Get()
+		b.If(next.Get().Lt(s.p.Groups), func() {
+			n := s.locate(next.Get())
+			t.Set([]ir.Word{n.term, n.col, n.origin})
+			row, col := s.sourcePlace(n, start)
+			b.If(s.inside(&s.p.Src, n, row, col, s.p.Src.LastRow, s.p.Src.LastCol).Not(), func() {
+				for j := range x {
+					landing.StoreAt(b.Thread(), j*b.Threads(), zero, zero)
+				}
+			})
+			s.visit(&s.p.Src, n, row, col, func(j int, at ir.Word) { landing.Fetch(b.Thread(), j*b.Threads(), src, at) })
+		})
+		b.If(first.Get().IsZero(), func() { process(tile{w[0], w[1], w[2]}, start, x) })
+		first.Set(zero)
+		next.Set(next.Get().Add(s.p.Ahead))
+	})
+}
 
-	held, exchange := b.Vars(x.words()), s.exchanger()
-	b.For(ir.Const(0), s.p.PhaseCount, func(i ir.Word) {
-		phase := ir.ParamAt(s.p.Phases[:], i)
-		route := s.table.LoadAt(routes.Add(i.Shl(threadBits)), ir.MaxThreads)
-		block := s.origin.Add(position.Get()).ShrBy(phase.BlockShift).And(phase.BlockMask)
-		coarse := block.ShrBy(phase.FineBits)
-		b.If(phase.Fine.NonZero(), func() {
-			held.Set(s.scale(heldOf(held.Get()), phase.Fine, block.Sub(coarse.ShlBy(phase.FineBits))).words())
-		})
-		b.If(phase.Levels.NonZero(), func() {
-			held.Set(s.step(heldOf(held.Get()), phase.Coarse, coarse, phase.Levels).words())
-		})
-		b.If(phase.Exchange.NonZero(), func() {
-			held.Set(exchange(heldOf(held.Get()), &phase, route).words())
-			position.Set(route[routePosition])
+// prefetch asks for the tile of a workgroup that will start when this one ends.
+func (s *pass) prefetch(src *ir.Buffer, position ir.Word) {
+	group, side := s.b.Group().Add(s.p.Ahead), &s.p.Src
+	s.b.If(group.Lt(s.p.Groups), func() {
+		t := s.locate(group)
+		row, col := s.sourcePlace(t, position)
+		s.b.If(s.inside(side, t, row, col, side.LastRow, side.LastCol), func() {
+			n := tune("pf", 0)
+			for i := range n {
+				j := s.b.Thread().Low(registerBits).Xor(ir.Const(i * radix / n))
+				src.Prefetch(s.index(side, t, row, col).Add(ir.ParamAt(side.Offsets[:], j)))
+			}
 		})
 	})
-	s.store(dst, position.Get(), heldOf(held.Get()))
 }
 
 // held is a thread's elements.
@@ -141,126 +206,84 @@ func heldOf(words []ir.Word) (x held) {
 	return x
 }
 
-func (s *pass) locateTile() {
-	p, one := s.p, ir.Const(1)
-	group := p.LastGroup.NonZero().Select(p.LastGroup.Sub(s.b.Group()), s.b.Group())
-	third, _ := group.DivMod(ir.Const(3))
-	n := p.Degree.Eq(ir.Const(3)).Select(third, group.ShrBy(p.Degree.Sub(one)))
-	s.term = group.Sub(n.Mul(p.Degree))
+// locate returns the tile of a workgroup.
+func (s *pass) locate(group ir.Word) (t tile) {
+	p := s.p
+	group = p.LastGroup.NonZero().Select(p.LastGroup.Sub(group), group)
+	n := s.b.When(p.Degree.Ne(ir.Const(1)), []ir.Word{group}, func() []ir.Word {
+		n, _ := group.DivMod(p.Degree)
+		return []ir.Word{n}
+	})[0]
+	t.term = group.Sub(n.Mul(p.Degree))
 
 	// A tile of short columns holds several.
 	colGroup := n.ShrBy(p.TileBits)
-	s.col = colGroup.ShlBy(ir.Const(tileBits).Add(p.TileBits).Sub(p.LogN))
-	tile := n.Sub(colGroup.ShlBy(p.TileBits))
-	tile = p.ReverseTiles.NonZero().Select(kernels.ReverseBits(tile, p.TileBits), tile)
+	t.col = colGroup.ShlBy(ir.Const(s.tileBits).Add(p.TileBits).Sub(p.LogN))
+	n = n.Sub(colGroup.ShlBy(p.TileBits))
+	n = p.ReverseTiles.NonZero().Select(kernels.ReverseBits(n, p.TileBits), n)
 	for _, field := range p.Fields {
-		s.origin = s.origin.Add(tile.And(field.Mask).ShlBy(field.Shift))
+		t.origin = t.origin.Add(n.And(field.Mask).ShlBy(field.Shift))
 	}
+	return t
 }
 
-// place splits a position in the tile into a row and a column.
+// place splits a position into a row, and a column of the tile.
 func (s *pass) place(position ir.Word) (row, col ir.Word) {
 	col = position.ShrBy(s.p.LogN)
 	return position.Sub(col.ShlBy(s.p.LogN)), col
 }
 
+func (s *pass) sourcePlace(t tile, position ir.Word) (row, col ir.Word) {
+	p := s.p
+	row, col = s.place(t.origin.Add(position))
+	return p.Flip.NonZero().Select(kernels.ReverseBits(row, p.LogN), row).ShrBy(p.SrcShift).And(p.SrcMask), col
+}
+
+func (s *pass) index(side *sideParams[ir.Word], t tile, row, col ir.Word) ir.Word {
+	return engine.Index(side.Layout, row, col.Add(t.col)).Mul(s.p.Degree).Add(t.term)
+}
+
+// inside reports whether the matrix has the element that is down and across from a place.
+func (s *pass) inside(side *sideParams[ir.Word], t tile, row, col, down, across ir.Word) ir.Bool {
+	return row.Add(down).Lt(side.Rows).And(col.Add(t.col).Add(across).Lt(s.p.Cols))
+}
+
 // visit calls access for each of the thread's elements that the matrix has, given the place of the first.
-func (s *pass) visit(side *sideParams[ir.Word], row, col ir.Word, access func(j int, at ir.Word)) {
-	col = col.Add(s.col)
-	first := engine.Index(side.Layout, row, col).Mul(s.p.Degree).Add(s.term)
-	inside := func(down, across ir.Word) ir.Bool {
-		return row.Add(down).Lt(side.Rows).And(col.Add(across).Lt(s.p.Cols))
-	}
-	s.b.IfElse(inside(side.LastRow, side.LastCol), func() {
+func (s *pass) visit(side *sideParams[ir.Word], t tile, row, col ir.Word, access func(j int, at ir.Word)) {
+	first := s.index(side, t, row, col)
+	s.b.IfElse(s.inside(side, t, row, col, side.LastRow, side.LastCol), func() {
 		for j := range radix {
 			access(j, first.Add(side.Offsets[j]))
 		}
 	}, func() {
 		for j := range radix {
-			s.b.If(inside(s.place(side.Places[j])), func() { access(j, first.Add(side.Offsets[j])) })
+			down, across := s.place(side.Places[j])
+			s.b.If(s.inside(side, t, row, col, down, across), func() { access(j, first.Add(side.Offsets[j])) })
 		}
 	})
 }
 
-func (s *pass) load(src *ir.Buffer, side *sideParams[ir.Word], position ir.Word) held {
-	p := s.p
-	row, col := s.place(s.origin.Add(position))
-	row = p.Flip.NonZero().Select(kernels.ReverseBits(row, p.LogN), row).ShrBy(p.SrcShift).And(p.SrcMask)
+func (s *pass) load(src *ir.Buffer, side *sideParams[ir.Word], t tile, position ir.Word) held {
+	row, col := s.sourcePlace(t, position)
 	x := s.b.Vars(held{}.words())
-	s.visit(side, row, col, func(j int, at ir.Word) { x[2*j : 2*j+2].Set(src.Load(at)) })
+	s.visit(side, t, row, col, func(j int, at ir.Word) { x[2*j : 2*j+2].Set(src.Load(at)) })
 	return heldOf(x.Get())
 }
 
-func (s *pass) store(dst *ir.Buffer, position ir.Word, x held) {
-	row, col := s.place(s.origin.Add(position))
-	s.visit(&s.p.Dst, row, col, func(j int, at ir.Word) { dst.Store(at, x[j].Words()...) })
-}
-
-// scale multiplies by a block's fine twiddles.
-func (s *pass) scale(x held, table, block ir.Word) held {
-	for j, w := range loadTwiddles(s.b, s.table, table, block) {
-		x[j] = w.fine(s.f, x[j])
-	}
-	return x
-}
-
-// step multiplies by a block's coarse twiddles, and transforms each 2^levels
-// adjacent elements, by the powers of 2 that are roots of unity of that order.
-// The results come in bit-reversed order.
-func (s *pass) step(x held, table, block, levels ir.Word) held {
-	var y [radix]Lazy
-	for j, w := range loadTwiddles(s.b, s.table, table, block) {
-		y[j] = w.coarse(s.f, x[j])
-	}
-	for level := registerBits; level > 1; level-- {
-		y = lazyOf(limb.When(s.b, ir.Const(level).Le(levels).Or(ir.Truth(tuneFull)), limbsOf(y), func() []limb.Int {
-			return limbsOf(butterflies(y, level))
-		}))
-	}
-	for j, sum := range butterflies(y, 1) {
-		x[j] = sum.Reduce()
-	}
-	return x
-}
-
-// butterflies takes (a, b) to (a + b, (a - b) w^i), where b is half a run of 2^level
-// after a, a is element i of its run, and w = 2^(192 / 2^level).
-func butterflies(y [radix]Lazy, level int) [radix]Lazy {
-	half := 1 << (level - 1)
-	for j := range y {
-		if j&half != 0 {
-			continue
-		}
-		a, b, exponent := y[j], y[j+half], j%half*96/half
-		y[j], y[j+half] = a.Add(b), a.SubTimesB(b, exponent/limbBits)
-		if rest := exponent % limbBits; rest != 0 {
-			y[j+half] = y[j+half].Shl(rest)
-		}
-	}
-	return y
-}
-
-func limbsOf(y [radix]Lazy) (limbs []limb.Int) {
-	for _, sum := range y {
-		limbs = append(limbs, sum[:]...)
-	}
-	return limbs
-}
-
-func lazyOf(limbs []limb.Int) (y [radix]Lazy) {
-	for j := range y {
-		y[j] = Lazy(limbs[4*j:])
-	}
-	return y
+func (s *pass) store(dst *ir.Buffer, t tile, position ir.Word, x held) {
+	row, col := s.place(t.origin.Add(position))
+	s.visit(&s.p.Dst, t, row, col, func(j int, at ir.Word) { dst.Store(at, x[j].Words()...) })
 }
 
 // slotWords is the number of words of an element that workgroup memory has room for at once.
-func slotWords(target ir.Target) int { return min(2, target.WorkgroupBytes/(4<<tileBits)) }
+func slotWords(target ir.Target, tileBits int) int {
+	return min(tune("words", 2), target.WorkgroupBytes/(4<<tileBits))
+}
 
 // exchanger returns the function that moves elements between threads.
 func (s *pass) exchanger() func(held, *phaseParams[ir.Word], []ir.Word) held {
-	width := slotWords(s.b.Target)
-	slots := s.b.Shared("slots", 1<<tileBits, width)
+	width := slotWords(s.b.Target, s.tileBits)
+	slots := s.b.Shared("slots", 1<<s.tileBits, width)
 	return func(x held, phase *phaseParams[ir.Word], route []ir.Word) held {
 		to := []ir.Word{route[routeWrite]}
 		for _, bit := range phase.Write {

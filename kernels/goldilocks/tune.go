@@ -1,8 +1,14 @@
 package goldilocks
 
-const (
-	tuneResident  = 2
-	tuneFull      = false
-	tuneDirect    = 12
-	tuneBackwards = true
-)
+// Tune holds the variants under measurement.
+var Tune = map[string]int{}
+
+func tune(name string, standard int) int {
+	if v, ok := Tune[name]; ok {
+		return v
+	}
+	return standard
+}
+
+// Forget drops the plans.
+func Forget() { plans.of = nil }

@@ -118,14 +118,36 @@ func When(b *ir.Builder, c ir.Bool, otherwise []Int, then func() []Int) []Int {
 	merged := append([]Int(nil), otherwise...)
 	for i, w := range b.When(c, Words(otherwise), func() []ir.Word {
 		changed := then()
-		for i, x := range changed {
-			merged[i].Min, merged[i].Max = min(merged[i].Min, x.Min), max(merged[i].Max, x.Max)
-		}
+		widen(merged, changed)
 		return Words(changed)
 	}) {
 		merged[i].Word = w
 	}
 	return merged
+}
+
+// Either returns the n limbs of then() where c holds, and of otherwise() in the other threads.
+func Either(b *ir.Builder, c ir.Bool, n int, then, otherwise func() []Int) []Int {
+	words, merged := b.Vars(make([]ir.Word, n)), make([]Int, n)
+	branch := func(limbs func() []Int) func() {
+		return func() {
+			got := limbs()
+			widen(merged, got)
+			words.Set(Words(got))
+		}
+	}
+	b.IfElse(c, branch(then), branch(otherwise))
+	for i, w := range words.Get() {
+		merged[i].Word = w
+	}
+	return merged
+}
+
+// widen makes the range of each of xs include that of the same of ys.
+func widen(xs, ys []Int) {
+	for i, y := range ys {
+		xs[i].Min, xs[i].Max = min(xs[i].Min, y.Min), max(xs[i].Max, y.Max)
+	}
 }
 
 // Words returns the word of each.

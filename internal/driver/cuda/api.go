@@ -41,6 +41,8 @@ const (
 	eventDisableTiming = 2
 	hostAllocDeviceMap = 2
 
+	launchProgrammatic = 6
+
 	memoryTypeHost   = 1
 	memoryTypeDevice = 2
 )
@@ -59,6 +61,21 @@ type copySide struct {
 	array      uintptr
 	pitch      uint64
 }
+
+// launchConfig is CUlaunchConfig, and launchAttribute is CUlaunchAttribute.
+type (
+	launchConfig struct {
+		groups, threads [3]uint32
+		sharedBytes     uint32
+		stream          uintptr
+		attributes      *launchAttribute
+		attributeCount  uint32
+	}
+	launchAttribute struct {
+		id    uint64
+		value [8]uint64
+	}
+)
 
 // api holds the driver's functions. A handle is a uintptr and a device address a uint64.
 type api struct {
@@ -93,8 +110,9 @@ type api struct {
 	unloadModule   func(module uintptr) result
 	function       func(function *uintptr, module uintptr, name string) result
 
-	// launch is called through purego.SyscallN, which unlike the others uses no reflection.
-	launch uintptr
+	// These are called through purego.SyscallN, which unlike the others uses no reflection.
+	launch      uintptr
+	launchEarly uintptr // 0 before CUDA 11.8
 }
 
 // loadAPI loads and initialises the driver, once.
@@ -130,6 +148,7 @@ var loadAPI = sync.OnceValues(func() (*api, error) {
 			purego.RegisterFunc(function, address)
 		}
 	}
+	cu.launchEarly, _ = lookup("cuLaunchKernelEx")
 	return cu, cu.check("starting the NVIDIA driver", cu.init(0))
 })
 

@@ -58,7 +58,8 @@ func (cu *api) describe(index int) (device int32, info driver.Info, err error) {
 			WideMultiply:    true,
 			Shuffle:         true,
 			ForwardProgress: majorVer >= 7, // independent thread scheduling came with Volta
-			WorkgroupBytes:  48 << 10,      // the most that a kernel can declare statically
+			EarlyStart:      majorVer >= 9 && cu.launchEarly != 0,
+			WorkgroupBytes:  48 << 10, // the most that a kernel can declare statically
 			MaxBuffers:      32,
 			Multiprocessors: int(multiprocessors),
 		},
@@ -157,10 +158,11 @@ type program struct {
 	module, function uintptr
 	threads          int
 	addressBytes     int
+	startsEarly      bool
 }
 
 func (c *card) Compile(k *ir.Kernel) (driver.Program, error) {
-	p := &program{threads: k.Threads, addressBytes: k.AddressBytes()}
+	p := &program{threads: k.Threads, addressBytes: k.AddressBytes(), startsEarly: k.StartsEarly}
 	ptx, log := k.PTX(), make([]byte, 4096)
 	var pinner runtime.Pinner // the log's address travels as a number
 	pinner.Pin(&log[0])

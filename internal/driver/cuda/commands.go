@@ -15,6 +15,8 @@ import (
 type launchBlock struct {
 	params    [512]uint64
 	pointer   *[512]uint64 // the kernel's one argument
+	config    launchConfig
+	attribute launchAttribute
 	arguments [11]uintptr
 }
 
@@ -25,11 +27,17 @@ func (c *card) Launch(compiled driver.Program, groups int, buffers []driver.Memo
 	}
 	copy(unsafe.Slice((*uint32)(unsafe.Pointer(&l.params[p.addressBytes/8])), len(words)), words)
 	l.pointer = &l.params
-	l.arguments = [...]uintptr{
-		p.function, uintptr(groups), 1, 1, uintptr(p.threads), 1, 1,
-		0, c.stream, uintptr(unsafe.Pointer(&l.pointer)), 0,
+	function, params := c.cu.launch, uintptr(unsafe.Pointer(&l.pointer))
+	arguments := append(l.arguments[:0], p.function, uintptr(groups), 1, 1, uintptr(p.threads), 1, 1, 0, c.stream, params, 0)
+	if p.startsEarly {
+		l.attribute = launchAttribute{id: launchProgrammatic, value: [8]uint64{1}}
+		l.config = launchConfig{
+			groups: [3]uint32{uint32(groups), 1, 1}, threads: [3]uint32{uint32(p.threads), 1, 1},
+			stream: c.stream, attributes: &l.attribute, attributeCount: 1,
+		}
+		function, arguments = c.cu.launchEarly, append(l.arguments[:0], uintptr(unsafe.Pointer(&l.config)), p.function, params, 0)
 	}
-	r, _, _ := purego.SyscallN(c.cu.launch, l.arguments[:]...)
+	r, _, _ := purego.SyscallN(function, arguments...)
 	return c.cu.check("launching a kernel", result(r))
 }
 

@@ -81,7 +81,8 @@ func describe(a *wgpu.Adapter) driver.Info {
 		MaxAllocation: int64(min(limits.MaxStorageBufferBindingSize, limits.MaxBufferSize)) &^ 255,
 		TotalBytes:    total,
 		Target: ir.Target{
-			WorkgroupBytes: int(limits.MaxComputeWorkgroupStorageSize),
+			// With twice this, NVIDIA's Vulkan driver runs one workgroup at a time on a multiprocessor.
+			WorkgroupBytes: int(min(limits.MaxComputeWorkgroupStorageSize, driver.PortableWorkgroupBytes)),
 			MaxBuffers:     int(min(limits.MaxStorageBuffersPerShaderStage, 32)),
 		},
 	}

@@ -1,0 +1,29 @@
+package goldilocks
+
+import (
+	"testing"
+
+	"github.com/starkgpu/starkgpu/internal/ir"
+)
+
+// TestPlansStaySmall makes plans for lengths that only hardware can run.
+func TestPlansStaySmall(t *testing.T) {
+	target := ir.Target{WideMultiply: true, WorkgroupBytes: 32 << 10}
+	for logN := 1; logN <= 31; logN++ {
+		for logRows := max(logN-maxPadding-1, 0); logRows <= logN; logRows++ {
+			for order := range 4 {
+				s := shape{
+					logN: logN, padding: paddingOf(logN, 1<<logRows), srcReversed: order&1 != 0, dstReversed: order&2 != 0,
+					hasShift: true, hasRatio: true, tileBits: maxTileBits, stride: 1, target: target,
+				}
+				pl := newPlan(s)
+				if most := (logN + 7) / 8; len(pl.passes) > most {
+					t.Errorf("%+v takes %d passes, want at most %d", s, len(pl.passes), most)
+				}
+				if bytes := pl.entries * entryBytes; s.padding <= 3 && bytes > max(2<<20, 8<<logN/8) {
+					t.Errorf("%+v has a table of %d bytes, want 2 MiB or an eighth of the column", s, bytes)
+				}
+			}
+		}
+	}
+}

@@ -41,29 +41,13 @@ func main() {
 	case o.count < 1 || o.shrink < 0 || o.shrink > 16:
 		err = errors.New("want a -count of at least 1, and a -shrink from 0 to 16")
 	case *devices:
-		listDevices()
+		listDevices(os.Stdout)
 	default:
 		err = run(o)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
-	}
-}
-
-func listDevices() {
-	found := map[string]bool{}
-	for _, info := range device.List() {
-		found[info.Backend] = true
-		fmt.Printf("%-9s %s (columns up to %d MiB, unified memory %t, software %t)\n",
-			info.Spec, info.Name, info.MaxColumnBytes>>20, info.Unified, info.Software)
-	}
-	for _, backend := range []string{"cuda", "webgpu"} {
-		if found[backend] {
-			continue
-		}
-		d, err := device.Open(backend)
-		fmt.Printf("%-9s %v\n", backend, errors.Join(err, d.Close()))
 	}
 }
 

@@ -119,7 +119,7 @@ type api struct {
 var loadAPI = sync.OnceValues(func() (*api, error) {
 	lookup, err := loadLibrary()
 	if err != nil {
-		return nil, fmt.Errorf("%w; CUDA needs an NVIDIA card and its driver, but no toolkit", err)
+		return nil, fmt.Errorf("%w; CUDA needs an NVIDIA card but no toolkit: %s", err, installHint)
 	}
 	cu := &api{}
 	for symbol, function := range map[string]any{

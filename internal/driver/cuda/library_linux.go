@@ -4,6 +4,8 @@ package cuda
 
 import "github.com/ebitengine/purego"
 
+const installHint = "install NVIDIA's driver (under WSL, on Windows; in a container, pass the card in)"
+
 // loadLibrary returns a function that looks up the driver's symbols.
 func loadLibrary() (func(symbol string) (uintptr, error), error) {
 	const mode = purego.RTLD_NOW | purego.RTLD_LOCAL

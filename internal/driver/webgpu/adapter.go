@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cogentcore/webgpu/wgpu"
@@ -58,6 +59,8 @@ func installHint() string {
 	switch runtime.GOOS {
 	case "darwin", "ios":
 		return "WebGPU needs a GPU that supports Metal"
+	case "android":
+		return "WebGPU needs a GPU that supports Vulkan"
 	case "windows":
 		return "install the GPU's Direct3D 12 or Vulkan driver"
 	}
@@ -74,7 +77,7 @@ func describe(a *wgpu.Adapter) driver.Info {
 		total = driver.HostMemory()
 	}
 	return driver.Info{
-		Name: about.DriverDescription, // the binding's Name is a number
+		Name: nameOf(about),
 		// Discrete cards offer mappable storage too, but it lies across the bus.
 		Unified:       shared && a.HasFeature(mappable),
 		Software:      software,
@@ -86,6 +89,14 @@ func describe(a *wgpu.Adapter) driver.Info {
 			MaxBuffers:     int(min(limits.MaxStorageBuffersPerShaderStage, 32)),
 		},
 	}
+}
+
+// nameOf allows for the binding's two versions of wgpu. The older puts a number in Name.
+func nameOf(about wgpu.AdapterInfo) string {
+	if strings.HasPrefix(about.Name, "0x") {
+		return about.DriverDescription
+	}
+	return about.Name
 }
 
 func list() (infos []driver.Info, err error) {

@@ -1,0 +1,2 @@
+// Package installtest holds the tests that fetch and build the module as a user would.
+package installtest

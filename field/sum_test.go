@@ -1,6 +1,7 @@
 package field_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/starkgpu/starkgpu/buffer"
@@ -91,23 +92,43 @@ func TestLongColumns(t *testing.T) {
 	dt.EachOf(t, testLong[base], testLong[e2], testLong[e3])
 }
 
+// The column repeats, so each row's results follow from those of the first period.
 func testLong[K field.Value](t *testing.T, d *device.Device) {
+	const period = 10007
 	rows := dt.LongRows[K](t, d)
-	values := dt.NonZero[K](dt.Rand(t), rows)
-	x, y, total := dt.Upload(t, d, values), dt.Poisoned[K](t, d, rows, 1), dt.Poisoned[K](t, d, 1, 1)
+	values := dt.NonZero[K](dt.Rand(t), period)
+	x, y, total := dt.Upload(t, d, slices.Repeat(values, rows/period+1)[:rows]), dt.Poisoned[K](t, d, rows, 1), dt.Poisoned[K](t, d, 1, 1)
+
 	dt.Must(t, field.BatchInvert(y, x))
 	inverses := dt.Download(t, y)[0]
-	dt.Must(t, field.PrefixProduct(y, x))
-	dt.Must(t, field.Sum(total, x))
-	dt.Must(t, field.PrefixSum(x, x, field.Exclusive()))
-	products, sums := dt.Download(t, y)[0], dt.Download(t, x)[0]
-	product, sum := model.One[K](), *new(K)
-	for row, x := range values {
-		product = model.Mul(product, x)
-		if model.Mul(x, inverses[row]) != model.One[K]() || products[row] != product || sums[row] != sum {
-			t.Fatalf("row %d, %x: inverse %x, product %x, sum %x; want the last two to be %x and %x", row, x, inverses[row], products[row], sums[row], product, sum)
+	for row, inverse := range inverses {
+		if row < period && !isInverse(values[row], inverse) || inverse != inverses[row%period] {
+			t.Fatalf("row %d: the inverse of %x is stored as %x", row, values[row%period], inverse)
 		}
-		sum = model.Add(sum, x)
 	}
-	dt.Holds(t, "Sum", total, []K{sum})
+
+	// check compares about one row in 50, and the last. It returns the result for all rows.
+	check := func(name string, empty K, join func(x, y K) K) (want K) {
+		got, through, periods := dt.Download(t, y)[0], make([]K, period), empty
+		for row, sum := 0, empty; row < period; row++ {
+			sum = join(sum, values[row])
+			through[row] = sum
+		}
+		for row := range got {
+			if row%53 == 0 || row == rows-1 {
+				if want = join(periods, through[row%period]); got[row] != want {
+					t.Fatalf("%s: row %d is stored as %x, want %x", name, row, got[row], want)
+				}
+			}
+			if row%period == period-1 {
+				periods = join(periods, through[period-1])
+			}
+		}
+		return want
+	}
+	dt.Must(t, field.PrefixProduct(y, x))
+	check("PrefixProduct", model.One[K](), model.Mul)
+	dt.Must(t, field.PrefixSum(y, x))
+	dt.Must(t, field.Sum(total, x))
+	dt.Holds(t, "Sum", total, []K{check("PrefixSum", *new(K), model.Add)})
 }

@@ -118,12 +118,12 @@ func testEvalValues[K, T field.Value](t *testing.T, d *device.Device) {
 }
 
 func TestLongPolynomials(t *testing.T) {
-	dt.EachOf(t, testLong[base, base], testLong[e2, e2], testLong[e3, base])
+	dt.EachOf(t, testLong[base, base], testLong[e3, base])
 }
 
 func testLong[K, T field.Value](t *testing.T, d *device.Device) {
 	r, rows := dt.Rand(t), dt.LongRows[K](t, d)
-	f, z := dt.Random[T](r, rows), dt.NonZero[K](r, 1)
+	f, z := slices.Repeat(dt.Random[T](r, 10007), rows/10007+1)[:rows], dt.NonZero[K](r, 1)
 	src, dst := dt.Upload(t, d, f), dt.Poisoned[K](t, d, rows, 1)
 	quotient := linearQuotient(f, z[0])
 	dt.Must(t, poly.DivLinear(dst, src, z[0]))

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -70,8 +71,10 @@ func build(ctx context.Context, dir string) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	site.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeFileFS(w, r, static, "static"+r.URL.Path)
-	})
+	files, err := fs.Sub(static, "static")
+	if err != nil {
+		return nil, err
+	}
+	site.Handle("GET /", http.FileServerFS(files))
 	return site, nil
 }

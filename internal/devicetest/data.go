@@ -126,7 +126,7 @@ func Holds[T comparable](t testing.TB, what string, b *buffer.Buffer[T], want ..
 		}
 		for row := range got {
 			if got[row] != want[col][row] {
-				t.Fatalf("%s: row %d of %d, column %d of %d is stored as %x, want %x", what, row, len(got), col, len(want), got[row], want[col][row])
+				t.Fatalf("%s: row %d of %d, column %d of %d is stored as %x, want %x", what, row, len(got), col, len(want), any(got[row]), any(want[col][row]))
 			}
 		}
 	}

@@ -63,7 +63,7 @@ func TestFromCopiesNamedSlices(t *testing.T) {
 
 func TestReusedMemoryStartsAsZeros(t *testing.T) {
 	eachPath(t, shortColumns, func(t *testing.T, d *device.Device) {
-		for _, shape := range [][2]int{{1, 1}, {1000, 3}, {5000, 4}} {
+		for _, shape := range [][2]int{{1, 1}, {1000, 3}, {5000, 3}} {
 			rows, cols := shape[0], shape[1]
 			old := devicetest.Poisoned[uint64](t, d, rows, cols)
 			devicetest.Download(t, old) // so that staging of both kinds has held it too

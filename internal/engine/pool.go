@@ -28,8 +28,10 @@ type pool struct {
 	all  map[*block]struct{}
 	idle []*block // least recently used first
 
-	// Bytes of Device memory. Held includes what is idle or about to be freed.
-	held, inUse, peak int64
+	// Bytes of Device memory.
+	held        int64 // in use, idle, leaving or promised
+	leaving     int64 // queued to be freed
+	inUse, peak int64
 }
 
 const (
@@ -78,31 +80,31 @@ func sizeClass(bytes int64) int64 {
 // Short of memory, it drops the caches and tries once more.
 func (d *Device) take(ctx context.Context, kind driver.Kind, bytes int64) (*block, error) {
 	class := min(sizeClass(bytes), max(bytes, d.info.MaxAllocation))
-	if b := d.takeIdle(kind, class); b != nil {
-		return b, nil
-	}
-	b, err := d.create(ctx, kind, class)
-	if !errors.Is(err, fault.ErrOutOfMemory) {
+	if b, err := d.takeIdle(kind, bytes, class); b != nil || err != nil {
 		return b, err
 	}
-	if err := d.DropCaches(ctx); err != nil {
-		return nil, err
+	b, err := d.create(ctx, &block{kind: kind, bytes: class}, false)
+	if errors.Is(err, fault.ErrOutOfMemory) {
+		return d.create(ctx, &block{kind: kind, bytes: bytes}, true)
 	}
-	return d.create(ctx, kind, bytes)
+	return b, err
 }
 
-func (d *Device) takeIdle(kind driver.Kind, bytes int64) *block {
+func (d *Device) takeIdle(kind driver.Kind, least, most int64) (*block, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.lost != nil {
+		return nil, d.lost // and idle staging may not have been mapped again
+	}
 	p := &d.pool
 	for i, b := range slices.Backward(p.idle) {
-		if b.kind == kind && b.bytes == bytes {
+		if b.kind == kind && least <= b.bytes && b.bytes <= most {
 			p.idle = slices.Delete(p.idle, i, i+1)
 			p.use(b.deviceBytes())
-			return b
+			return b, nil
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func (b *block) deviceBytes() int64 {
@@ -117,23 +119,40 @@ func (p *pool) use(bytes int64) {
 	p.peak = max(p.peak, p.inUse)
 }
 
-// create allocates on another goroutine, since the driver may be blocked and ctx may end.
-func (d *Device) create(ctx context.Context, kind driver.Kind, bytes int64) (*block, error) {
-	b, p := &block{kind: kind, bytes: bytes}, &d.pool
+// promise counts a block as held, if it is within the limit. With evict it takes
+// the place of the caches in the same step, or another goroutine might.
+func (d *Device) promise(b *block, evict bool) error {
 	d.mu.Lock()
-	if b.deviceBytes() > p.limit-p.held {
-		defer d.mu.Unlock()
-		return nil, fmt.Errorf("%w: %d more bytes are needed, with %d of %d in use", fault.ErrOutOfMemory, bytes, p.held, p.limit)
+	defer d.mu.Unlock()
+	p := &d.pool
+	taken := p.held
+	if evict {
+		d.evict()
+		taken -= p.leaving
+	}
+	if b.kind == driver.Device && b.bytes > p.limit-taken {
+		return fmt.Errorf("%w: %d more bytes are needed, with %d of %d in use", fault.ErrOutOfMemory, b.bytes, taken, p.limit)
 	}
 	p.held += b.deviceBytes()
 	d.users++
-	d.mu.Unlock()
+	return nil
+}
 
-	done := make(chan error)
+// create allocates on another goroutine, since the driver may be blocked and ctx may end.
+func (d *Device) create(ctx context.Context, b *block, evict bool) (*block, error) {
+	if err := d.promise(b, evict); err != nil {
+		return nil, err
+	}
+	p, done := &d.pool, make(chan error)
 	go func() {
 		defer d.leave()
 		var err error
-		b.memory, err = d.driver.Alloc(kind, bytes)
+		if evict {
+			err = d.drain(ctx)
+		}
+		if err == nil {
+			b.memory, err = d.driver.Alloc(b.kind, b.bytes)
+		}
 		d.mu.Lock()
 		if err == nil {
 			p.all[b] = struct{}{}
@@ -197,6 +216,7 @@ func (d *Device) trim(device, staging int64) {
 }
 
 func (d *Device) pushFree(freed *block) {
+	d.pool.leaving += freed.deviceBytes()
 	b := newBatch("")
 	b.commands = append(b.commands, command{kind: commandFree, dst: freed})
 	d.push(b)
@@ -205,10 +225,15 @@ func (d *Device) pushFree(freed *block) {
 // DropCaches frees the cached tables and the idle blocks, and waits until the driver has them back.
 func (d *Device) DropCaches(ctx context.Context) error {
 	d.mu.Lock()
-	d.trimTables(0)
-	d.trim(0, 0)
+	d.evict()
 	d.mu.Unlock()
 	return d.drain(ctx)
+}
+
+// evict queues the freeing of the caches. The caller holds the mutex.
+func (d *Device) evict() {
+	d.trimTables(0)
+	d.trim(0, 0)
 }
 
 // free runs on the submitter.
@@ -218,6 +243,7 @@ func (d *Device) free(b *block) {
 	defer d.mu.Unlock()
 	delete(d.pool.all, b)
 	d.pool.held -= b.deviceBytes()
+	d.pool.leaving -= b.deviceBytes()
 }
 
 // freeEverything runs on the submitter, when no call is left to share the pool or the programs.
@@ -228,31 +254,4 @@ func (d *Device) freeEverything() {
 	for _, p := range d.programs {
 		d.driver.Unload(p.compiled)
 	}
-}
-
-// ForgetUsage drops the caches and restarts the peak, so that a user is not shown what opening the device took.
-func (d *Device) ForgetUsage(ctx context.Context) error {
-	err := d.DropCaches(ctx)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.pool.peak = d.pool.inUse
-	return err
-}
-
-// Usage is in bytes of device memory.
-type Usage struct {
-	InUse  int64 // by matrices, and by the scratch of calls in progress
-	Cached int64 // tables, and idle blocks
-	Peak   int64 // of InUse and the tables together
-}
-
-// Usage reports the device's memory.
-func (d *Device) Usage() Usage {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed {
-		return Usage{Peak: d.pool.peak}
-	}
-	inUse := d.pool.inUse - d.tableBytes()
-	return Usage{InUse: inUse, Cached: d.pool.held - inUse, Peak: d.pool.peak}
 }

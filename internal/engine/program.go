@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"context"
+	"errors"
 	"fmt"
 
 	"github.com/starkgpu/starkgpu/internal/driver"
+	"github.com/starkgpu/starkgpu/internal/fault"
 	"github.com/starkgpu/starkgpu/internal/ir"
 )
 
@@ -66,10 +69,19 @@ func (j *Job) program(kernel Kernel) *program {
 
 func (d *Device) compile(kernel Kernel, p *program) {
 	defer d.leave()
-	k, err := Build(kernel, d.info.Target)
-	if err == nil {
-		p.compiled, err = d.driver.Compile(k)
-		p.paramWords, p.buffers, p.groupsPerDispatch = k.ParamWords, len(k.Buffers), k.GroupsPerDispatch
+	attempt := func() error {
+		k, err := Build(kernel, d.info.Target)
+		if err == nil {
+			p.compiled, err = d.driver.Compile(k)
+			p.paramWords, p.buffers, p.groupsPerDispatch = k.ParamWords, len(k.Buffers), k.GroupsPerDispatch
+		}
+		return err
+	}
+	err := contain(attempt)
+	if errors.Is(err, fault.ErrOutOfMemory) { // code lies in device memory too
+		if err = d.DropCaches(context.Background()); err == nil {
+			err = contain(attempt)
+		}
 	}
 	p.err = d.noteLoss(err)
 	d.mu.Lock()

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -152,8 +153,8 @@ func (d *Device) run(b *batch) {
 	err := d.inherited(b)
 	for i := range b.commands {
 		if c := &b.commands[i]; err == nil || c.kind >= commandFree {
-			if failure := d.noteLoss(d.execute(c)); failure != nil {
-				err = wrap(b.op, failure)
+			if failure := d.execute(c); failure != nil {
+				err = wrap(b.op, d.noteFailure(failure))
 			}
 		}
 	}
@@ -167,12 +168,26 @@ func (d *Device) run(b *batch) {
 	b.recycle()
 }
 
+// noteFailure returns a command's error. One that lacked memory cannot be tried
+// again, since jobs behind it may use idle blocks, but the next call will find room.
+func (d *Device) noteFailure(err error) error {
+	if errors.Is(err, fault.ErrOutOfMemory) {
+		d.mu.Lock()
+		d.evict()
+		d.mu.Unlock()
+	}
+	return d.noteLoss(err)
+}
+
 func (d *Device) execute(c *command) error {
 	switch c.kind {
 	case commandLaunch:
 		return d.driver.Launch(c.program, c.groups, c.memories, c.words)
 	case commandHost:
-		c.host()
+		return contain(func() error {
+			c.host()
+			return nil
+		})
 	case commandClear:
 		return d.driver.Clear(c.dst.memory)
 	case commandCopy:

@@ -2,14 +2,18 @@
 package parallel
 
 import (
+	"cmp"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
 )
 
 // Range calls body on disjoint ranges that cover [0, n), at the same time, and
 // waits for them. It uses at most n/grain ranges, since less work than grain
-// items does not pay for a goroutine.
+// items does not pay for a goroutine. A panic in body reaches the caller, once
+// all the ranges have ended.
 func Range(n, grain int, body func(lo, hi int)) {
 	parts := min(runtime.GOMAXPROCS(0), n/max(grain, 1))
 	if parts <= 1 {
@@ -17,13 +21,20 @@ func Range(n, grain int, body func(lo, hi int)) {
 		return
 	}
 	start := func(part int) int { return n/parts*part + min(part, n%parts) }
+	run := func(part int) (err error) {
+		defer func() {
+			if r := recover(); r != nil {
+				err = fmt.Errorf("%v\n%s", r, debug.Stack())
+			}
+		}()
+		body(start(part), start(part+1))
+		return nil
+	}
 	var group errgroup.Group
 	for part := 1; part < parts; part++ {
-		group.Go(func() error {
-			body(start(part), start(part+1))
-			return nil
-		})
+		group.Go(func() error { return run(part) })
 	}
-	body(0, start(1))
-	_ = group.Wait() // no part fails
+	if err := cmp.Or(run(0), group.Wait()); err != nil {
+		panic(err)
+	}
 }

@@ -247,11 +247,11 @@ func (j *Job) Host(f func()) {
 // uint32 form of the kernel's parameters, and is copied. Each of the buffers,
 // which are in the order of the kernel's declarations, binds the whole of the
 // one allocation that it lies in.
-func Launch[P any](j *Job, kernel Kernel, groups int, params *P, buffers ...View) {
+func Launch[K Kernel, P any](j *Job, kernel K, groups int, params *P, buffers ...View) {
 	if groups == 0 {
 		return
 	}
-	p, b := j.program(kernel), j.batch
+	p, b := programOf(j, kernel), j.batch
 	words := Cast[uint32](unsafe.Slice(params, 1))
 	if len(words) != p.paramWords || len(buffers) != p.buffers {
 		panic(fmt.Sprintf("engine: a launch of %v has %d words and %d buffers, want %d and %d",

@@ -40,8 +40,9 @@ type program struct {
 // maxPrograms bounds the cache. Only users' expressions can fill it.
 const maxPrograms = 512
 
-// program returns the compiled kernel, which stays loaded until the job ends.
-func (j *Job) program(kernel Kernel) *program {
+// programOf returns the compiled kernel, which stays loaded until the job ends.
+// It is generic so that only a kernel that is not in the cache is moved to the heap.
+func programOf[K Kernel](j *Job, kernel K) *program {
 	d := j.device
 	d.mu.Lock()
 	p := d.programs[kernel]

@@ -130,7 +130,11 @@ func (g *gpu) submit() error {
 	r.endPass()
 	commands, err := r.encoder.Finish(nil)
 	r.fail(err)
-	r.fail(g.await(func() bool { return g.submitted-g.state.completed() < submissionsInFlight }))
+	inFlight := uint64(submissionsInFlight)
+	if g.info.Software {
+		inFlight = 1 // its Submit waits for the one before, and would hold the mutex meanwhile
+	}
+	r.fail(g.await(func() bool { return g.submitted-g.state.completed() < inFlight }))
 	if len(r.uniforms) > 0 && r.err == nil {
 		r.fail(g.queue.WriteBuffer(g.uniforms, 0, wgpu.ToBytes(r.uniforms)))
 	}

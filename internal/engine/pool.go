@@ -35,7 +35,7 @@ type pool struct {
 }
 
 const (
-	maxIdleBlocks  = 128
+	maxIdleBlocks  = 512 // a scan alone cycles through over a hundred
 	maxIdleStaging = 512 << 20
 )
 

@@ -1,6 +1,8 @@
 package goldilocks
 
 import (
+	"slices"
+
 	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/kernels/limb"
 )
@@ -40,72 +42,68 @@ func (Compact) Reduce(x Lazy) Lazy { return x.shrink() }
 func (Compact) Canonical(x Lazy) Elem { return x.Reduce() }
 
 // Mul returns x * y.
-func (f Compact) Mul(x, y Lazy) Lazy { return f.product(x, y, 4, 4).shrink() }
-
-// MulAdd returns x[i] * factors[i] + sum, for each i.
-func (f Compact) MulAdd(x []Lazy, factors []uint64, sum Lazy) []Lazy {
-	z := make([]Lazy, len(x))
-	for i, d := range factors {
-		factor := Short(Elem{ir.Const(d), ir.Const(d >> 32)})
-		for k := range factor {
-			word, _ := factor[k].Word.Constant()
-			factor[k] = limb.Const(int64(int32(word)))
-		}
-		z[i] = f.product(x[i], factor, 5, 0).Add(sum).shrink()
-	}
-	return z
-}
-
-// product returns x * y with limbs of about 25 bits.
 //
 // A limb of the plain product has up to 38 bits, of which multiplication gives
 // the low 32. The product of the limbs without their last few bits fits a word,
 // and is near enough to serve as the carry into the next limb. What stays is then
 // small, and so is determined by its low 32 bits.
-func (f Compact) product(x, y Lazy, cutX, cutY int) (z Lazy) {
-	whole := f.convolve(x, y)
-	if whole.within(1 << limbBits) {
-		return whole
-	}
-	var xLow, xHigh, yLow, yHigh, carries Lazy
+func (f Compact) Mul(x, y Lazy) Lazy {
+	const cut = 4
+	var xLow, xHigh, yLow, yHigh, carries, z Lazy
 	for k := range x {
-		xLow[k], xHigh[k] = x[k].Split(cutX)
-		yLow[k], yHigh[k] = y[k].Split(cutY)
+		xLow[k], xHigh[k] = x[k].Split(cut)
+		yLow[k], yHigh[k] = y[k].Split(cut)
 	}
 	// The neglected terms give the range, and are never computed.
-	neglected := f.convolve(xLow, y).Add(f.convolve(f.Shl(xHigh, cutX), yLow))
-	for k, estimate := range f.convolve(xHigh, yHigh) {
-		stays, carry := estimate.Split(limbBits - cutX - cutY)
-		z[k], carries[k] = neglected[k].Add(stays.Shl(cutX+cutY)).ComputedAs(whole[k].Sub(carry.Shl(limbBits))), carry
+	whole, neglected := convolve(x, y), convolve(xLow, y).Add(convolve(f.Shl(xHigh, cut), yLow))
+	for k, estimate := range convolve(xHigh, yHigh) {
+		stays, carry := estimate.Split(limbBits - 2*cut)
+		z[k], carries[k] = neglected[k].Add(stays.Shl(2*cut)).ComputedAs(whole[k].Sub(carry.Shl(limbBits))), carry
 	}
-	for k, c := range carries {
-		z.addAt(k+1, c)
+	return z.shrink().Add(carries.TimesB(1))
+}
+
+// convolve multiplies limb by limb: 16 products, or 10 for a square. Those that
+// wrap round are summed first, since a multiply-add negates its addend for nothing.
+func convolve(x, y Lazy) (z Lazy) {
+	term := func(i, j int) limb.Int {
+		switch {
+		case x != y || i == j:
+			return x[i].Mul(y[j])
+		case i < j:
+			return x[i].Mul(y[j].Shl(1))
+		}
+		return limb.Int{}
+	}
+	for k := range z {
+		for i := k + 1; i < len(x); i++ {
+			z[k] = z[k].Add(term(i, k+len(x)-i))
+		}
+		z[k] = term(0, k).Sub(z[k])
+		for i := 1; i <= k; i++ {
+			z[k] = z[k].Add(term(i, k-i))
+		}
 	}
 	return z
 }
 
-// convolve multiplies limb by limb: 16 products, or 10 for a square.
-func (f Compact) convolve(x, y Lazy) Lazy {
-	var once, twice Lazy
-	for i := range x {
-		for j := range y {
-			if x != y || i == j {
-				once.addAt(i+j, x[i].Mul(y[j]))
-			} else if i < j {
-				twice.addAt(i+j, x[i].Mul(y[j]))
-			}
-		}
-	}
-	return once.Add(f.Shl(twice, 1))
-}
+// Lane returns the words of a reduced value in the form that Diffuse takes.
+func (Compact) Lane(x Lazy) []ir.Word { return digitsOf(x[:], limbBits, 1, digits{}).words() }
 
-func (x Lazy) within(bound int64) bool {
-	for _, l := range x {
-		if l.Min < -bound || l.Max > bound {
-			return false
-		}
+// FromLane returns such a value as a sum.
+func (Compact) FromLane(lane []ir.Word) Lazy { return digitsFromWords(lane).lazy() }
+
+// Diffuse returns diagonal[i] * lanes[i] + the sum of all lanes, for each i.
+func (Compact) Diffuse(lanes [][]ir.Word, diagonal []uint64) (z [][]ir.Word) {
+	var sum digits
+	for _, lane := range slices.Backward(lanes) { // the first is the last to be ready
+		sum = sum.add(digitsFromWords(lane))
 	}
-	return true
+	for i, d := range diagonal {
+		x := digitsFromWords(lanes[i])
+		z = append(z, digitsOf(x[:], digitBits, d, sum).words())
+	}
+	return z
 }
 
 // Words returns the words of a reduced value.

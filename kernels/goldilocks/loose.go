@@ -1,6 +1,10 @@
 package goldilocks
 
-import "github.com/starkgpu/starkgpu/internal/ir"
+import (
+	"slices"
+
+	"github.com/starkgpu/starkgpu/internal/ir"
+)
 
 // Loose is arithmetic for long chains of products on a target with carries. Its
 // values are plain, not in Montgomery form, and are brought below p only at the
@@ -62,11 +66,21 @@ var oneLessW = Elem{ir.Const(2), ir.Const(-2)}
 // Mul returns x * y.
 func (f Loose) Mul(x, y Elem) Elem { return f.offsetProduct(x, y, oneLessW) }
 
-// MulAdd returns x[i] * factors[i] + sum, for each i.
-func (f Loose) MulAdd(x []Elem, factors []uint64, sum LooseSum) []Elem {
-	z, addend := make([]Elem, len(x)), f.Reduce(f.Add(sum, f.Lift(oneLessW)))
-	for i, d := range factors {
-		z[i] = f.offsetProduct(x[i], Elem{ir.Const(d), ir.Const(d >> 32)}, addend)
+// Lane returns the words of a reduced value in the form that Diffuse takes.
+func (Loose) Lane(x Elem) []ir.Word { return x.Words() }
+
+// FromLane returns such a value as a sum.
+func (f Loose) FromLane(lane []ir.Word) LooseSum { return f.Lift(ElemOf(lane)) }
+
+// Diffuse returns diagonal[i] * lanes[i] + the sum of all lanes, for each i.
+func (f Loose) Diffuse(lanes [][]ir.Word, diagonal []uint64) (z [][]ir.Word) {
+	sum := f.Lift(oneLessW)
+	for _, lane := range slices.Backward(lanes) { // the first is the last to be ready
+		sum = f.Add(sum, f.FromLane(lane))
+	}
+	addend := f.Reduce(sum)
+	for i, d := range diagonal {
+		z = append(z, f.offsetProduct(ElemOf(lanes[i]), Elem{ir.Const(d), ir.Const(d >> 32)}, addend).Words())
 	}
 	return z
 }

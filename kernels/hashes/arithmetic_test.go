@@ -14,9 +14,10 @@ import (
 // Within a permutation values are uniform, and take some carries once in 2^32
 // times. So the arithmetic is tested apart, on words that lie at those carries.
 
-var testFactors = []uint64{2, dt.P - 2, dt.P/2 + 1, 0xc3b6c08e23ba9300}
+var testDiagonal = []uint64{2, dt.P - 2, dt.P/2 + 1, 0xc3b6c08e23ba9300}
 
-// A record starts as x and y, any 64-bit numbers, and becomes x y, x^2, 65 x + y, and d x + 65 x + y for each factor.
+// A record starts as x and y, any 64-bit numbers, and becomes x y, x^2, 65 x + y,
+// and then the lanes x, y, x, y after two diffusions.
 type record [7]uint64
 
 type arithmeticKernel struct{}
@@ -34,21 +35,26 @@ func fillRecord[R, S any](b *ir.Builder, f arithmetic[R, S]) {
 	load := func(i int) R { return f.Reduce(f.Lift(goldilocks.ElemOf(records.LoadAt(at, i)))) }
 	x, y := load(0), load(1)
 	sum := f.Add(f.Add(f.Shl(f.Widen(x), 6), f.Widen(x)), f.Widen(y))
-	results := append([]R{f.Mul(x, y), f.Mul(x, x), f.Reduce(sum)}, f.MulAdd([]R{x, x, x, x}, testFactors, sum)...)
-	for i, z := range results {
-		records.StoreAt(at, i, f.Canonical(f.Widen(z)).Words()...)
+	lanes := f.Diffuse(f.Diffuse(apply([]R{x, y, x, y}, f.Lane), testDiagonal), testDiagonal)
+	for i, z := range append(apply([]R{f.Mul(x, y), f.Mul(x, x), f.Reduce(sum)}, f.Widen), apply(lanes, f.FromLane)...) {
+		records.StoreAt(at, i, f.Canonical(z).Words()...)
 	}
 }
 
 func (r record) filled() (filled record) {
 	x, y := new(big.Int).SetUint64(r[0]), new(big.Int).SetUint64(r[1])
 	mulAdd := func(a, b, c *big.Int) *big.Int { return new(big.Int).Add(new(big.Int).Mul(a, b), c) }
-	sum := mulAdd(x, big.NewInt(65), y)
-	results := []*big.Int{mulAdd(x, y, new(big.Int)), mulAdd(x, x, new(big.Int)), sum}
-	for _, d := range testFactors {
-		results = append(results, mulAdd(x, new(big.Int).SetUint64(d), sum))
+	lanes := []*big.Int{x, y, x, y}
+	for range 2 {
+		sum := new(big.Int)
+		for _, lane := range lanes {
+			sum.Add(sum, lane)
+		}
+		for i, d := range testDiagonal {
+			lanes[i] = mulAdd(lanes[i], new(big.Int).SetUint64(d), sum)
+		}
 	}
-	for i, z := range results {
+	for i, z := range append([]*big.Int{mulAdd(x, y, new(big.Int)), mulAdd(x, x, new(big.Int)), mulAdd(x, big.NewInt(65), y)}, lanes...) {
 		filled[i] = z.Mod(z, new(big.Int).SetUint64(dt.P)).Uint64()
 	}
 	return filled

@@ -19,7 +19,6 @@ type grindParams[W ir.Param] struct {
 func (k grindKernel) String() string { return "grind " + k.hash.String() }
 
 func (k grindKernel) Build(b *ir.Builder) {
-	b.SetThreads(spongeThreads)
 	p := ir.Params[grindParams[ir.Word]](b)
 	least, constants := b.Atomics("least"), b.Table("constants", 2)
 	i := b.Global()
@@ -41,5 +40,5 @@ func Grind(j *engine.Job, dst engine.View, puzzle spec.Puzzle, first uint64, cou
 	puzzle.State[puzzle.Lane] = first
 	copy(p.State[:], engine.Cast[uint32](puzzle.State[:]))
 	engine.Put(j, dst, []uint32{spec.Unsolved})
-	engine.Launch(j, grindKernel{puzzle.Hash}, engine.Groups(count, spongeThreads), &p, dst, roundConstants(j, puzzle.Hash))
+	engine.Launch(j, grindKernel{puzzle.Hash}, engine.Groups(count, ir.MaxThreads), &p, dst, roundConstants(j, puzzle.Hash))
 }

@@ -20,7 +20,11 @@ type arithmetic[R, S any] interface {
 	Reduce(x S) R
 	Canonical(x S) goldilocks.Elem
 	Mul(x, y R) R
-	MulAdd(x []R, factors []uint64, sum S) []R
+
+	// The partial rounds keep each lane in a form of its own.
+	Lane(x R) []ir.Word
+	FromLane(lane []ir.Word) S
+	Diffuse(lanes [][]ir.Word, diagonal []uint64) [][]ir.Word
 
 	Words(x R) []ir.Word
 	FromWords(words []ir.Word) R
@@ -55,34 +59,53 @@ func (p poseidon[R, S]) permute(words []ir.Word) []ir.Word {
 	width := p.instance.Width()
 	sums := func(words []ir.Word) []S { return unflatten(words, width, p.SumFromWords) }
 	input := unflatten(words, width, func(w []ir.Word) R { return p.Reduce(p.Lift(goldilocks.ElemOf(w))) })
-	words = p.b.Fold(ir.Const(0), ir.Const(poseidon2.FullRounds), flatten(p.external(input), p.SumWords), func(round ir.Word, words []ir.Word) []ir.Word {
+	words = p.repeat(poseidon2.FullRounds, flatten(p.external(input), p.SumWords), func(round ir.Word, words []ir.Word) []ir.Word {
 		words = p.b.When(round.Eq(ir.Const(poseidon2.FullRounds/2)), words, func() []ir.Word {
-			return flatten(apply(p.partialRounds(apply(sums(words), p.Reduce)), p.Widen), p.SumWords)
+			return flatten(p.partialRounds(apply(sums(words), p.Reduce)), p.SumWords)
 		})
-		boxed := make([]R, width)
+		shifted := make([]R, width)
 		for i, x := range sums(words) {
-			boxed[i] = p.sBox(x, round.Mul(ir.Const(width)), i)
+			shifted[i] = p.addConstant(x, round.Mul(ir.Const(width)), i)
 		}
-		return flatten(p.external(boxed), p.SumWords)
+		return flatten(p.external(p.sBoxes(shifted)), p.SumWords)
 	})
 	return flatten(apply(sums(words), p.Canonical), goldilocks.Elem.Words)
 }
 
-func (p poseidon[R, S]) partialRounds(state []R) []R {
-	width := len(state)
-	words := p.b.Fold(ir.Const(0), ir.Const(poseidon2.PartialRounds), flatten(state, p.Words), func(round ir.Word, words []ir.Word) []ir.Word {
-		x := unflatten(words, width, p.FromWords)
-		x[0] = p.sBox(p.Widen(x[0]), round, poseidon2.FullRounds*width)
-		sum := p.Add(p.sum(apply(x[1:], p.Widen)), p.Widen(x[0])) // the rest need not wait for the S-box
-		return flatten(p.MulAdd(x, p.instance.Diagonal, sum), p.Words)
+// sBoxes takes a few lanes from the front of the state and puts their S-boxes at
+// the back, until it has come round. Unrolled, they outgrow the instruction cache.
+func (p poseidon[R, S]) sBoxes(state []R) []R {
+	const together = 4
+	words := p.repeat(len(state)/together, flatten(state, p.Words), func(_ ir.Word, words []ir.Word) []ir.Word {
+		x := unflatten(words, len(state), p.FromWords)
+		return flatten(slices.Concat(x[together:], apply(x[:together], p.sBox)), p.Words)
 	})
-	return unflatten(words, width, p.FromWords)
+	return unflatten(words, len(state), p.FromWords)
 }
 
-// sBox returns (x + c)^7, where c is round constant number at + offset.
-func (p poseidon[R, S]) sBox(x S, at ir.Word, offset int) R {
-	c := p.Lift(goldilocks.ElemOf(p.constants.LoadAt(at, offset)))
-	return p.FromWords(p.b.Call("power7", p.Words(p.Reduce(p.Add(x, c))), func(words []ir.Word) []ir.Word {
+func (p poseidon[R, S]) partialRounds(state []R) []S {
+	width := len(state)
+	words := p.repeat(poseidon2.PartialRounds, flatten(state, p.Lane), func(round ir.Word, words []ir.Word) []ir.Word {
+		lanes := unflatten(words, width, slices.Clone[[]ir.Word])
+		lanes[0] = p.Lane(p.sBox(p.addConstant(p.FromLane(lanes[0]), round, poseidon2.FullRounds*width)))
+		return slices.Concat(p.Diffuse(lanes, p.instance.Diagonal)...)
+	})
+	return unflatten(words, width, p.FromLane)
+}
+
+// repeat is a device loop whose count the driver cannot see, lest it unroll it. No launch has 2^31 workgroups.
+func (p poseidon[R, S]) repeat(count int, state []ir.Word, step func(i ir.Word, state []ir.Word) []ir.Word) []ir.Word {
+	return p.b.Fold(ir.Const(0), ir.Const(count).Add(p.b.Group().Shr(31)), state, step)
+}
+
+// addConstant returns x plus round constant number at + offset.
+func (p poseidon[R, S]) addConstant(x S, at ir.Word, offset int) R {
+	return p.Reduce(p.Add(x, p.Lift(goldilocks.ElemOf(p.constants.LoadAt(at, offset)))))
+}
+
+// sBox returns x^7.
+func (p poseidon[R, S]) sBox(x R) R {
+	return p.FromWords(p.b.Call("power7", p.Words(x), func(words []ir.Word) []ir.Word {
 		x := p.FromWords(words)
 		x2 := p.Mul(x, x)
 		return p.Words(p.Mul(p.Mul(x2, x), p.Mul(x2, x2)))

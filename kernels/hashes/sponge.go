@@ -19,8 +19,6 @@ const (
 	spongeSources = 5
 	// spongeTaps is whole blocks of 8 lanes or of 17.
 	spongeTaps = 272
-	// spongeThreads is small, since a thread holds many registers for a long time.
-	spongeThreads = 128
 )
 
 // A tap is where the messages have one lane: message i at Start + i * step of a source.
@@ -44,7 +42,6 @@ type spongeParams[W ir.Param] struct {
 func (k spongeKernel) String() string { return "sponge " + k.hash.String() }
 
 func (k spongeKernel) Build(b *ir.Builder) {
-	b.SetThreads(spongeThreads)
 	p := ir.Params[spongeParams[ir.Word]](b)
 	dst, suspended := b.Data("dst", 4), b.Data("suspended", 2)
 	var sources [spongeSources]*ir.Buffer

@@ -2,6 +2,7 @@ package hashes
 
 import (
 	"github.com/starkgpu/starkgpu/internal/engine"
+	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/internal/spec"
 	"github.com/starkgpu/starkgpu/kernels/goldilocks"
 )
@@ -143,5 +144,5 @@ func (a *absorber) launch(j *engine.Job, blocks, permutations int) {
 	if a.hash.Poseidon2() {
 		buffers = append(buffers, roundConstants(j, a.hash))
 	}
-	engine.Launch(j, spongeKernel{a.hash}, engine.Groups(a.dst.Rows(), spongeThreads), p, buffers...)
+	engine.Launch(j, spongeKernel{a.hash}, engine.Groups(a.dst.Rows(), ir.MaxThreads), p, buffers...)
 }

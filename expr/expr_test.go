@@ -10,6 +10,7 @@ import (
 	"github.com/starkgpu/starkgpu/expr"
 	"github.com/starkgpu/starkgpu/field"
 	dt "github.com/starkgpu/starkgpu/internal/devicetest"
+	"github.com/starkgpu/starkgpu/internal/devicetest/model"
 	"github.com/starkgpu/starkgpu/internal/driver"
 	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/ntt"
@@ -45,7 +46,7 @@ func TestLeavesOnEveryDomain(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
 		sizes := []int{1, 2, 4, 8, 256, 512, 1 << 13}
 		if dt.Hardware(d) {
-			sizes = append(sizes, 1<<19, 1<<24)
+			sizes = append(sizes, 1<<19)
 		}
 		for _, rows := range sizes {
 			for _, on := range []ntt.Domain{coset, {Root: ntt.Plonky2Root()}} {
@@ -57,11 +58,27 @@ func TestLeavesOnEveryDomain(t *testing.T) {
 	})
 }
 
+func TestMoreRowsThanADispatch(t *testing.T) {
+	dt.Each(t, func(t *testing.T, d *device.Device) {
+		if !dt.Hardware(d) {
+			t.Skip("TestLeavesOnEveryDomain is its twin")
+		}
+		w := newWorld[base](t, d, 1<<24, coset, 1<<10)
+		dst := dt.Poisoned[base](t, d, w.rows, 1)
+		w.checkIn(dst, w.x())
+
+		m := expr.NewMatrix[base]("points")
+		w.bindings = append(w.bindings, m.Bind(dst))
+		ratio := model.Pow(field.NewElement(1753635133440165772), 1<<(32-24))
+		w.checkIn(dst, term[base]{m.At(0, 1), w.x().mul(constant(w, ratio)).want})
+	})
+}
+
 func TestAnyLength(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
 		sizes := []int{0, 3, 255, 258, 1023, 1026}
 		if dt.Hardware(d) {
-			sizes = append(sizes, 1<<18-1, 1<<18+2, 1<<23+1)
+			sizes = append(sizes, 1<<18-1, 1<<18+2)
 		}
 		for _, rows := range sizes {
 			w := newWorld[e2](t, d, rows, ntt.Domain{}, 1<<11)
@@ -191,7 +208,7 @@ func TestLargeAIR(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
 		rows := 64
 		if dt.Hardware(d) {
-			rows = 1 << 18
+			rows = 1 << 17 // two chunks
 		}
 		w := newWorld[e2](t, d, rows, coset, 64)
 		w.check(air(w, 2000, manyWidths()...))

@@ -22,8 +22,8 @@ func solves(h merkle.Hash, state []field.Element, lane, bits int, nonce uint64) 
 func TestGrindFindsTheSmallestNonce(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
 		r, hashes := dt.Rand(t), allHashes[:6]
-		if d.Info().Software {
-			hashes = []merkle.Hash{merkle.HorizenWidth8, merkle.Plonky3Width12}
+		if d.Info().Backend != "cpu" { // each is a kernel to compile
+			hashes = []merkle.Hash{merkle.Plonky3Width8, merkle.Plonky3Width12, merkle.HorizenWidth16}
 		}
 		for _, h := range hashes {
 			for lane := range h.Width() {
@@ -68,7 +68,7 @@ func TestGrindCanBeCancelled(t *testing.T) {
 			}
 			cancel()
 		}()
-		_, err := merkle.Grind(ctx, d, merkle.HorizenWidth8, make([]field.Element, 8), 0, 40)
+		_, err := merkle.Grind(ctx, d, merkle.Plonky3Width8, make([]field.Element, 8), 0, 40)
 		dt.Refused(t, err, context.Canceled)
 		dt.Must(t, d.Sync(t.Context()))
 	})

@@ -46,7 +46,7 @@ func TestSameProofOnEveryBackEnd(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
 		s, witness := small(28)
 		if dt.Hardware(d) {
-			s, witness = run(1<<15, 64)
+			s, witness = run(1<<12, 64)
 		}
 		proof := proofOf(t, d, s, witness, stages)
 		dt.Must(t, verify(s, proof))

@@ -83,8 +83,9 @@ func collect[T any](ctx context.Context, b *Backend, dst []T, body func(p plan) 
 // Derive implements [sieve.Backend].
 func (b *Backend) Derive(ctx context.Context, dst []sieve.Key, decoded []bool, scalars, keys []sieve.Key) error {
 	return collect(ctx, b, dst, func(p plan) engine.View {
-		derivations, ok := p.derive(scalars, keys)
-		for i, word := range engine.Receive[uint32](p.Session, ok) {
+		r := p.uploadKeys(keys)
+		derivations := p.derive(scalars, r)
+		for i, word := range engine.Receive[uint32](p.Session, r.ok) {
 			decoded[i] = word != 0
 		}
 		return derivations

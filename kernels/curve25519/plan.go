@@ -6,6 +6,7 @@ import (
 
 	"github.com/starkgpu/starkgpu/internal/engine"
 	"github.com/starkgpu/starkgpu/internal/monero"
+	"github.com/starkgpu/starkgpu/internal/parallel"
 )
 
 // A plan records the steps that the back end's calls share.
@@ -26,7 +27,7 @@ func newInput[T any](p plan, n int) (engine.View, []T) {
 
 func upload[T any](p plan, items []T) engine.View {
 	v, staged := newInput[T](p, len(items))
-	copy(staged, items)
+	parallel.Range(len(items), 1<<15, func(lo, hi int) { copy(staged[lo:hi], items[lo:hi]) })
 	return v
 }
 
@@ -70,6 +71,10 @@ func (p plan) decode(dst decodedKeys, encoded engine.View, negated bool) decoded
 	return dst
 }
 
+func (p plan) uploadKeys(encoded []monero.Key) decodedKeys {
+	return p.decode(p.newDecodedKeys(len(encoded)), upload(p, encoded), false)
+}
+
 // points are columns of projective coordinates.
 type points struct{ x, y, z engine.View }
 
@@ -95,10 +100,10 @@ func (p plan) divide(numerators, denominators, fingerprints engine.View) engine.
 // about as much as one ladder, and then each multiplication costs a third of one.
 const combScalars = 4
 
-// derive returns the encoding of 8·scalar·key for each key and scalar, and whether each key decoded.
-func (p plan) derive(scalars, encodedKeys []monero.Key) (derivations, decoded engine.View) {
-	n, width := len(encodedKeys)*len(scalars), len(scalars)
-	r := p.decode(p.newDecodedKeys(len(encodedKeys)), upload(p, encodedKeys), false)
+// derive returns the encoding of 8·scalar·key for each key and scalar.
+func (p plan) derive(scalars []monero.Key, r decodedKeys) engine.View {
+	keys, width := r.points.Rows(), len(scalars)
+	n := keys * width
 	q := p.newPoints(n)
 	if width < combScalars {
 		multipliers := p.uploadSecrets(width, func(i int) monero.Key { return timesEight(&scalars[i]) })
@@ -107,12 +112,12 @@ func (p plan) derive(scalars, encodedKeys []monero.Key) (derivations, decoded en
 		p.launchWith(recoverKernel{}, n, width, false, r.points, r.us, successors, q.x, q.y, q.z)
 	} else {
 		digits := p.uploadSecrets(width, func(i int) monero.Key { return combDigitsOf(&scalars[i]) })
-		teeth, table := p.column(keyTeeth*len(encodedKeys), 4*keyBytes), p.column(keyEntries*len(encodedKeys), 4*keyBytes)
-		p.launch(teethKernel{}, len(encodedKeys), r.points, teeth)
+		teeth, table := p.column(keyTeeth*keys, 4*keyBytes), p.column(keyEntries*keys, 4*keyBytes)
+		p.launch(teethKernel{}, keys, r.points, teeth)
 		p.launch(entriesKernel{}, table.Rows(), teeth, table)
 		p.launchWith(combKernel{}, n, width, false, table, digits, q.x, q.y, q.z)
 	}
-	return p.encode(q), r.ok
+	return p.encode(q)
 }
 
 // x25519 returns the product of each u and each scalar.

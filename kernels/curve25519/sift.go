@@ -14,9 +14,15 @@ import (
 // the candidates. Only their output keys go to the device, where the derivations have waited.
 func (b *Backend) SiftLegacy(ctx context.Context, w *sieve.Work) (candidates []sieve.Candidate, err error) {
 	err = b.run(ctx, func(p plan) {
-		derivations, _ := p.derive(w.Views, w.Keys)
+		// The device decodes while the host lists the trials. The tags are then queued with the
+		// multiplications, so that they come back while the device multiplies for other calls.
+		keys := p.uploadKeys(w.Keys)
 		p.Submit()
-		candidates = p.passLegacyTags(w, derivations)
+		trials, derivations := p.uploadTrials(w), p.derive(w.Views, keys)
+		n := trials.Rows() * len(w.Views)
+		passed := p.newBitmap(n)
+		p.launchWith(legacyTagKernel{}, n, len(w.Views), false, derivations, trials, passed)
+		candidates = candidatesIn(w, engine.Receive[uint32](p.Session, passed))
 		p.fingerprintSpendKeys(w, derivations, candidates, b.ladders)
 	})
 	if err != nil {
@@ -25,16 +31,7 @@ func (b *Backend) SiftLegacy(ctx context.Context, w *sieve.Work) (candidates []s
 	return candidates, nil
 }
 
-// passLegacyTags returns the trials that pass or have no tag. Those of one output are next to each other.
-func (p plan) passLegacyTags(w *sieve.Work, derivations engine.View) []sieve.Candidate {
-	trials := p.uploadTrials(w)
-	n := trials.Rows() * len(w.Views)
-	passed := p.newBitmap(n)
-	p.launchWith(legacyTagKernel{}, n, len(w.Views), false, derivations, trials, passed)
-	return candidatesIn(w, engine.Receive[uint32](p.Session, passed))
-}
-
-// fingerprintSpendKeys gives each candidate the fingerprint of P − s·G, so many at a time.
+// fingerprintSpendKeys gives each candidate the fingerprint of P − s·G, so many at a time. Neighbours share a decoded P.
 // A point and its negation have one fingerprint, so what it computes is −P + s·G.
 func (p plan) fingerprintSpendKeys(w *sieve.Work, derivations engine.View, candidates []sieve.Candidate, atOnce int) {
 	if len(candidates) == 0 {

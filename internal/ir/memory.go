@@ -62,9 +62,6 @@ type Buffer struct{ memory }
 // ReadOnly reports whether the buffer is a Table.
 func (m *Buffer) ReadOnly() bool { return m.space == spaceTable }
 
-// Prefetch starts to bring item i and its neighbours into the cache. WGSL has no such hint.
-func (m *Buffer) Prefetch(i Word) { m.access(opPrefetch, 0, i) }
-
 // Data declares a buffer of items of width words. A launch may bind one
 // allocation to several Data buffers, so every user's matrix is one.
 func (b *Builder) Data(name string, width int) *Buffer { return b.buffer(name, spaceData, width) }
@@ -122,15 +119,6 @@ func (b *Builder) array(name string, s space, length, width int) *Array {
 	b.kernel.arrays = append(b.kernel.arrays, a)
 	return a
 }
-
-// Fetch starts to copy item at of src to item i of a Shared array.
-func (a *Array) Fetch(i Word, offset int, src *Buffer, at Word) {
-	n := a.access(opFetch, 0, i, at)
-	n.imm, n.source = uint32(offset), &src.memory
-}
-
-// AwaitFetches waits for the thread's copies.
-func (b *Builder) AwaitFetches() { b.inKernel().emit(opAwaitFetches, 0) }
 
 // Barrier waits for the whole workgroup, and makes its stores to Shared arrays
 // visible. Any branch or loop around it must depend only on parameters and Group.

@@ -46,9 +46,6 @@ const (
 	opVar
 	opSet
 	opStore
-	opPrefetch
-	opFetch
-	opAwaitFetches
 	opAtomicLoad
 	opAtomicStore
 	opAtomicAdd
@@ -76,9 +73,9 @@ type node struct {
 	live    bool
 	flagged bool // a live node reads the carry that this one sets
 
-	memory, source *memory
-	callee         *function
-	body, orElse   *block
+	memory       *memory
+	callee       *function
+	body, orElse *block
 }
 
 // A value is result k of a node or, without a node, the constant k.

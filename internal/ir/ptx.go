@@ -20,17 +20,6 @@ func (k *Kernel) PTX() string {
 	if k.StartsEarly {
 		version = ".version 7.8\n.target sm_90"
 		first := slices.IndexFunc(nodes, (*node).touchesMemory)
-		if Warm {
-			r := p.fresh("%r")
-			p.line("mov.u32 %s, %%tid.x;", r)
-			q := p.fresh("%r")
-			for at := 64; at < k.AddressBytes()+k.UniformBytes(); at += 64 {
-				p.line("ld.param.u32 %s, [params+%d];", q, at)
-				p.line("or.b32 %[1]s, %[1]s, %s;", r, q)
-			}
-			p.line("setp.eq.u32 %%p0, %s, 0x7654321;", r)
-			p.line("@%%p0 nanosleep.u32 0;")
-		}
 		p.block(&block{nodes: nodes[:max(first, 0)]})
 		p.line("griddepcontrol.wait;")
 		p.line("griddepcontrol.launch_dependents;")
@@ -51,11 +40,8 @@ func (k *Kernel) PTX() string {
 	for _, a := range k.arrays {
 		fmt.Fprintf(&head, "\t.%s .align 16 .b8 %s[%d];\n", ptxSpaces[a.space], a.label(), 4*a.width*a.length)
 	}
-	return Rewrite(head.String() + p.text.String() + "}\n")
+	return head.String() + p.text.String() + "}\n"
 }
-
-// Warm is under measurement.
-var Warm, Rewrite = false, func(s string) string { return s }
 
 // touchesMemory reports whether the node, or one within it, is an access.
 func (n *node) touchesMemory() bool {
@@ -222,10 +208,8 @@ func (p *ptxPrinter) statement(n *node) {
 	case opShuffle:
 		a := p.operands(n.args)
 		p.line("shfl.sync.idx.b32 %s, %s, %s, 31, 0xffffffff;", p.define(n, 1), a[0], a[1])
-	case opLoad, opStore, opPrefetch, opFetch, opAtomicLoad, opAtomicStore, opAtomicAdd, opAtomicMin:
+	case opLoad, opStore, opAtomicLoad, opAtomicStore, opAtomicAdd, opAtomicMin:
 		p.access(n)
-	case opAwaitFetches:
-		p.line("cp.async.wait_all;")
 	case opBarrier:
 		p.line("bar.sync 0;")
 	case opFence:
@@ -261,12 +245,6 @@ func (p *ptxPrinter) access(n *node) {
 		p.line("ld.%s %s, %s;", p.typeOf(n.memory), p.define(n, n.results), at)
 	case opStore:
 		p.line("st.%s %s, %s;", p.typeOf(n.memory), at, ptxVector(a))
-	case opFetch:
-		from := p.fresh("%d")
-		p.line("mad.wide.u32 %s, %s, %d, %%buffer%d;", from, a[0], 4*n.source.width, n.source.slot)
-		p.line("cp.async.ca.shared.global %s, [%s], %d;", at, from, 4*n.source.width)
-	case opPrefetch:
-		p.line("prefetch.global.L2 %s;", at)
 	case opAtomicLoad:
 		p.line("ld.volatile.global.u32 %s, %s;", p.define(n, 1), at)
 	case opAtomicStore:

@@ -233,9 +233,7 @@ func (p *wgslPrinter) block(s *block) {
 func (p *wgslPrinter) statement(n *node) {
 	a := p.operands(n.args)
 	switch n.op {
-	case opThread, opGroup, opParam, opArgument, opFence, opPrefetch, opAwaitFetches:
-	case opFetch:
-		p.line("%s = %s[%s];", p.items(n)[0], n.source.label(), a[1])
+	case opThread, opGroup, opParam, opArgument, opFence:
 	case opVar:
 		p.line("var v%d: u32 = %s;", n.id, a[0])
 	case opSet:

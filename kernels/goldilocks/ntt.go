@@ -99,7 +99,9 @@ func strideOf(root fr.Element) int {
 }
 
 // needsRoom reports whether the first pass must not write where it reads.
-func (tr transform) needsRoom() bool { return tr.plan != nil && tr.flips() && tr.logN > tr.tileBits }
+func (tr transform) needsRoom() bool {
+	return tr.plan != nil && tr.flips() && tr.logN > tr.passes[0].tileBits
+}
 
 // run takes src, times factor unless that is empty, through work to dst. work has
 // the transform's length, and dst at most that.
@@ -115,35 +117,25 @@ func (tr transform) run(j *engine.Job, dst, work, src, factor engine.View) {
 	for lo, hi := range engine.Pieces(dst.Cols(), dst.Cols(), dst, work, src, factor) {
 		from := src.Columns(lo, hi)
 		for i := range tr.passes {
-			p, to := tr.passes[i], work.Columns(lo, hi)
+			p, tileBits, to := tr.passes[i].params, tr.passes[i].tileBits, work.Columns(lo, hi)
 			if i == len(tr.passes)-1 {
 				to = dst.Columns(lo, hi)
 			}
 			p.Degree, p.Cols, p.Factor = uint32(Degree(dst)), uint32(hi-lo), p.Src
 			tr.bind(&p.Src, from)
 			tr.bind(&p.Dst, to)
-			groups := Degree(dst) * engine.Groups(hi-lo, 1<<max(tr.tileBits-tr.logN, 0)) << p.TileBits
-			p.Groups, p.Ahead = uint32(groups), uint32(tune("ahead", 396))
-			if i%2 == 1 && tune("back", 1) == 1 {
+			groups := Degree(dst) * engine.Groups(hi-lo, 1<<max(tileBits-tr.logN, 0)) << p.TileBits
+			if i%2 == 1 {
 				p.LastGroup = uint32(groups - 1) // what the last pass wrote last is still in the cache
-			}
-			if tune("async", 0) > 0 {
-				groups = min(groups, tune("async", 0))
-				p.Ahead = uint32(groups)
 			}
 			if n := tune("only", 0); n > 0 && n != i+1 {
 				continue
 			}
-			if tune("nostep", 0) == 1 {
-				for k := range p.Phases {
-					p.Phases[k].Step = 0
-				}
-			}
 			if i == 0 && !factor.Empty() {
 				tr.bind(&p.Factor, factor.Operand(lo, hi))
-				engine.Launch(j, passKernel{tr.tileBits, true}, groups, &p, to, from, tr.table, factor.Operand(lo, hi))
+				engine.Launch(j, passKernel{tileBits, true}, groups, &p, to, from, tr.table, factor.Operand(lo, hi))
 			} else {
-				engine.Launch(j, passKernel{tr.tileBits, false}, groups, &p, to, from, tr.table)
+				engine.Launch(j, passKernel{tileBits, false}, groups, &p, to, from, tr.table)
 			}
 			from = to
 		}

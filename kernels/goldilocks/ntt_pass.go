@@ -22,6 +22,8 @@ const (
 	maxPhases = 5
 	// maxFields is the number of runs of bits that a tile's own bits can leave between them.
 	maxFields = 3
+	// residentThreads leaves a thread 80 of a multiprocessor's 65,536 registers, for its 64 limbs.
+	residentThreads = 768
 )
 
 // passKernel is the pass. With product, it multiplies what it reads by a second matrix.
@@ -41,11 +43,10 @@ type passParams[W ir.Param] struct {
 	Cols       W
 
 	// A tile's number, spread over the bits that are not its own, is the position of its first element.
-	TileBits      W
-	Fields        [maxFields]struct{ Mask, Shift W }
-	ReverseTiles  W
-	LastGroup     W // if set, tiles are taken from the end
-	Ahead, Groups W
+	TileBits     W
+	Fields       [maxFields]struct{ Mask, Shift W }
+	ReverseTiles W
+	LastGroup    W // if set, tiles are taken from the end
 
 	// The source row of a position is (its row, reversed if Flip) >> SrcShift & SrcMask.
 	Flip, SrcShift, SrcMask W
@@ -86,107 +87,51 @@ type pass struct {
 	p     *passParams[ir.Word]
 	f     Base
 	table *ir.Buffer
-}
 
-// A tile is one term of the elements at some positions, which start at origin, in the columns from col on.
-type tile struct{ term, col, origin ir.Word }
+	term, col, origin ir.Word // of the tile
+}
 
 func (k passKernel) Build(b *ir.Builder) {
 	b.SetThreads(1 << (k.tileBits - registerBits))
-	b.SetResident(tune("res", 3) << (maxTileBits - k.tileBits))
-	if n := tune("res7", 0); n > 0 {
-		b.SetResident(n)
-	}
+	b.SetResident(tune("res", residentThreads) / b.Threads())
+	b.StartEarly()
 	s := &pass{passKernel: k, b: b, p: ir.Params[passParams[ir.Word]](b), f: Base{b}}
 	dst, src := b.Data("dst", 2), b.Data("src", 2)
 	s.table = b.Table("table", 4)
-	if tune("pdl", 1) == 1 {
-		b.StartEarly()
-	}
+	s.locateTile()
 	route := func(i ir.Word) []ir.Word {
 		return s.table.Load(s.p.Routes.Add(i.Mul(ir.Const(b.Threads()))).Add(b.Thread()))
 	}
-	exchange := s.exchanger()
-	var factor *ir.Buffer
-	if k.product {
-		factor = b.Data("factor", 2)
-	}
-	process := func(own tile, start ir.Word, x held) {
-		position := b.Var(start)
-		if k.product {
-			for j, y := range s.load(factor, &s.p.Factor, own, position.Get()) {
-				x[j] = s.f.Mul(x[j], y)
-			}
-		}
-		if tune("pf", 0) > 0 {
-			s.prefetch(src, position.Get())
-		}
-		held := b.Vars(x.words())
-		b.For(ir.Const(0), s.p.PhaseCount, func(i ir.Word) {
-			phase := ir.ParamAt(s.p.Phases[:], i)
-			var block ir.Word
-			for _, field := range phase.Block {
-				block = block.Or(own.origin.Add(position.Get()).ShrBy(field.Shift).And(field.Mask))
-			}
-			s.step(held, &phase, twiddlesAt(b, s.table, phase.Twiddles, block))
-			b.If(phase.Exchange.NonZero(), func() {
-				next := route(i.Add(ir.Const(1)))
-				held.Set(exchange(heldOf(held.Get()), &phase, next).words())
-				position.Set(next[routePosition])
-			})
-		})
-		s.store(dst, own, position.Get(), heldOf(held.Get()))
-	}
-	if tune("async", 0) == 0 {
-		own := s.locate(b.Group())
-		start := route(ir.Const(0))[routePosition]
-		process(own, start, s.load(src, &s.p.Src, own, start))
-		return
-	}
-	landing := b.Shared("landing", 1<<k.tileBits, 2)
-	next := b.Var(b.Group())
-	zero := ir.Const(0)
-	t := b.Vars([]ir.Word{zero, zero, zero})
-	first := b.Var(ir.Const(1))
-	b.While(func() ir.Bool { return next.Get().Lt(s.p.Groups.Add(s.p.Ahead)) }, func() {
-		start := route(zero)[routePosition]
-		b.AwaitFetches()
-		var x held
-		for j := range x {
-			x[j] = ElemOf(landing.LoadAt(b.Thread(), j*b.Threads()))
-		}
-		w := t.Get()
-		b.If(next.Get().Lt(s.p.Groups), func() {
-			n := s.locate(next.Get())
-			t.Set([]ir.Word{n.term, n.col, n.origin})
-			row, col := s.sourcePlace(n, start)
-			b.If(s.inside(&s.p.Src, n, row, col, s.p.Src.LastRow, s.p.Src.LastCol).Not(), func() {
-				for j := range x {
-					landing.StoreAt(b.Thread(), j*b.Threads(), zero, zero)
-				}
-			})
-			s.visit(&s.p.Src, n, row, col, func(j int, at ir.Word) { landing.Fetch(b.Thread(), j*b.Threads(), src, at) })
-		})
-		b.If(first.Get().IsZero(), func() { process(tile{w[0], w[1], w[2]}, start, x) })
-		first.Set(zero)
-		next.Set(next.Get().Add(s.p.Ahead))
-	})
-}
 
-// prefetch asks for the tile of a workgroup that will start when this one ends.
-func (s *pass) prefetch(src *ir.Buffer, position ir.Word) {
-	group, side := s.b.Group().Add(s.p.Ahead), &s.p.Src
-	s.b.If(group.Lt(s.p.Groups), func() {
-		t := s.locate(group)
-		row, col := s.sourcePlace(t, position)
-		s.b.If(s.inside(side, t, row, col, side.LastRow, side.LastCol), func() {
-			n := tune("pf", 0)
-			for i := range n {
-				j := s.b.Thread().Low(registerBits).Xor(ir.Const(i * radix / n))
-				src.Prefetch(s.index(side, t, row, col).Add(ir.ParamAt(side.Offsets[:], j)))
+	position := b.Var(route(ir.Const(0))[routePosition])
+	x := s.load(src, &s.p.Src, position.Get())
+	if k.product {
+		for j, y := range s.load(b.Data("factor", 2), &s.p.Factor, position.Get()) {
+			x[j] = s.f.Mul(x[j], y)
+		}
+	}
+
+	held, exchange := b.Vars(x.words()), s.exchanger()
+	b.For(ir.Const(0), s.p.PhaseCount, func(i ir.Word) {
+		phase := ir.ParamAt(s.p.Phases[:], i)
+		var block ir.Word
+		for _, field := range phase.Block {
+			block = block.Or(s.origin.Add(position.Get()).ShrBy(field.Shift).And(field.Mask))
+		}
+		var next []ir.Word
+		if tune("hoist", 0) == 1 {
+			next = route(i.Add(ir.Const(1)))
+		}
+		s.step(held, &phase, twiddlesAt(b, s.table, phase.Twiddles, block))
+		b.If(phase.Exchange.NonZero(), func() {
+			if next == nil {
+				next = route(i.Add(ir.Const(1)))
 			}
+			held.Set(exchange(heldOf(held.Get()), &phase, next, i.NonZero()).words())
+			position.Set(next[routePosition])
 		})
 	})
+	s.store(dst, position.Get(), heldOf(held.Get()))
 }
 
 // held is a thread's elements.
@@ -206,25 +151,23 @@ func heldOf(words []ir.Word) (x held) {
 	return x
 }
 
-// locate returns the tile of a workgroup.
-func (s *pass) locate(group ir.Word) (t tile) {
+func (s *pass) locateTile() {
 	p := s.p
-	group = p.LastGroup.NonZero().Select(p.LastGroup.Sub(group), group)
+	group := p.LastGroup.NonZero().Select(p.LastGroup.Sub(s.b.Group()), s.b.Group())
 	n := s.b.When(p.Degree.Ne(ir.Const(1)), []ir.Word{group}, func() []ir.Word {
 		n, _ := group.DivMod(p.Degree)
 		return []ir.Word{n}
 	})[0]
-	t.term = group.Sub(n.Mul(p.Degree))
+	s.term = group.Sub(n.Mul(p.Degree))
 
 	// A tile of short columns holds several.
 	colGroup := n.ShrBy(p.TileBits)
-	t.col = colGroup.ShlBy(ir.Const(s.tileBits).Add(p.TileBits).Sub(p.LogN))
-	n = n.Sub(colGroup.ShlBy(p.TileBits))
-	n = p.ReverseTiles.NonZero().Select(kernels.ReverseBits(n, p.TileBits), n)
+	s.col = colGroup.ShlBy(ir.Const(s.tileBits).Add(p.TileBits).Sub(p.LogN))
+	tile := n.Sub(colGroup.ShlBy(p.TileBits))
+	tile = p.ReverseTiles.NonZero().Select(kernels.ReverseBits(tile, p.TileBits), tile)
 	for _, field := range p.Fields {
-		t.origin = t.origin.Add(n.And(field.Mask).ShlBy(field.Shift))
+		s.origin = s.origin.Add(tile.And(field.Mask).ShlBy(field.Shift))
 	}
-	return t
 }
 
 // place splits a position into a row, and a column of the tile.
@@ -233,46 +176,36 @@ func (s *pass) place(position ir.Word) (row, col ir.Word) {
 	return position.Sub(col.ShlBy(s.p.LogN)), col
 }
 
-func (s *pass) sourcePlace(t tile, position ir.Word) (row, col ir.Word) {
-	p := s.p
-	row, col = s.place(t.origin.Add(position))
-	return p.Flip.NonZero().Select(kernels.ReverseBits(row, p.LogN), row).ShrBy(p.SrcShift).And(p.SrcMask), col
-}
-
-func (s *pass) index(side *sideParams[ir.Word], t tile, row, col ir.Word) ir.Word {
-	return engine.Index(side.Layout, row, col.Add(t.col)).Mul(s.p.Degree).Add(t.term)
-}
-
-// inside reports whether the matrix has the element that is down and across from a place.
-func (s *pass) inside(side *sideParams[ir.Word], t tile, row, col, down, across ir.Word) ir.Bool {
-	return row.Add(down).Lt(side.Rows).And(col.Add(t.col).Add(across).Lt(s.p.Cols))
-}
-
 // visit calls access for each of the thread's elements that the matrix has, given the place of the first.
-func (s *pass) visit(side *sideParams[ir.Word], t tile, row, col ir.Word, access func(j int, at ir.Word)) {
-	first := s.index(side, t, row, col)
-	s.b.IfElse(s.inside(side, t, row, col, side.LastRow, side.LastCol), func() {
+func (s *pass) visit(side *sideParams[ir.Word], row, col ir.Word, access func(j int, at ir.Word)) {
+	col = col.Add(s.col)
+	first := engine.Index(side.Layout, row, col).Mul(s.p.Degree).Add(s.term)
+	inside := func(down, across ir.Word) ir.Bool {
+		return row.Add(down).Lt(side.Rows).And(col.Add(across).Lt(s.p.Cols))
+	}
+	s.b.IfElse(inside(side.LastRow, side.LastCol), func() {
 		for j := range radix {
 			access(j, first.Add(side.Offsets[j]))
 		}
 	}, func() {
 		for j := range radix {
-			down, across := s.place(side.Places[j])
-			s.b.If(s.inside(side, t, row, col, down, across), func() { access(j, first.Add(side.Offsets[j])) })
+			s.b.If(inside(s.place(side.Places[j])), func() { access(j, first.Add(side.Offsets[j])) })
 		}
 	})
 }
 
-func (s *pass) load(src *ir.Buffer, side *sideParams[ir.Word], t tile, position ir.Word) held {
-	row, col := s.sourcePlace(t, position)
+func (s *pass) load(src *ir.Buffer, side *sideParams[ir.Word], position ir.Word) held {
+	p := s.p
+	row, col := s.place(s.origin.Add(position))
+	row = p.Flip.NonZero().Select(kernels.ReverseBits(row, p.LogN), row).ShrBy(p.SrcShift).And(p.SrcMask)
 	x := s.b.Vars(held{}.words())
-	s.visit(side, t, row, col, func(j int, at ir.Word) { x[2*j : 2*j+2].Set(src.Load(at)) })
+	s.visit(side, row, col, func(j int, at ir.Word) { x[2*j : 2*j+2].Set(src.Load(at)) })
 	return heldOf(x.Get())
 }
 
-func (s *pass) store(dst *ir.Buffer, t tile, position ir.Word, x held) {
-	row, col := s.place(t.origin.Add(position))
-	s.visit(&s.p.Dst, t, row, col, func(j int, at ir.Word) { dst.Store(at, x[j].Words()...) })
+func (s *pass) store(dst *ir.Buffer, position ir.Word, x held) {
+	row, col := s.place(s.origin.Add(position))
+	s.visit(&s.p.Dst, row, col, func(j int, at ir.Word) { dst.Store(at, x[j].Words()...) })
 }
 
 // slotWords is the number of words of an element that workgroup memory has room for at once.
@@ -281,10 +214,10 @@ func slotWords(target ir.Target, tileBits int) int {
 }
 
 // exchanger returns the function that moves elements between threads.
-func (s *pass) exchanger() func(held, *phaseParams[ir.Word], []ir.Word) held {
+func (s *pass) exchanger() func(held, *phaseParams[ir.Word], []ir.Word, ir.Bool) held {
 	width := slotWords(s.b.Target, s.tileBits)
 	slots := s.b.Shared("slots", 1<<s.tileBits, width)
-	return func(x held, phase *phaseParams[ir.Word], route []ir.Word) held {
+	return func(x held, phase *phaseParams[ir.Word], route []ir.Word, inUse ir.Bool) held {
 		to := []ir.Word{route[routeWrite]}
 		for _, bit := range phase.Write {
 			for _, slot := range to {
@@ -293,7 +226,7 @@ func (s *pass) exchanger() func(held, *phaseParams[ir.Word], []ir.Word) held {
 		}
 		words := x.words()
 		for w := 0; w < 2; w += width {
-			s.b.Barrier()
+			s.b.If(inUse.Or(ir.Truth(w > 0)), s.b.Barrier)
 			for j := range radix {
 				slots.Store(to[j], words[2*j+w:][:width]...)
 			}

@@ -41,12 +41,18 @@ type step struct {
 	twiddles   int // where they start in the table, or 0 if they are all 1
 }
 
+// A plannedPass has all the parameters but those that depend on the matrices.
+type plannedPass struct {
+	tileBits int
+	params   passParams[uint32]
+}
+
 type plan struct {
 	shape
 	id         uint64
 	steps      []step
-	passes     []passParams[uint32] // all but what depends on the matrices
-	routes     [][4]uint32          // the start of the table
+	passes     []plannedPass
+	routes     [][4]uint32 // the start of the table
 	ratioTable int
 	entries    int // in the table
 }
@@ -98,7 +104,7 @@ func newPlan(s shape) *plan {
 	if even := pl.group(2); len(even) == len(groups) {
 		groups = even
 	}
-	pl.entries = len(groups) * (1 + maxPhases) * pl.threads()
+	pl.entries = len(groups) * (1 + maxPhases) * ir.MaxThreads
 	reserve := func(blockBits int) int {
 		pl.entries += twiddleEntries(s.target, blockBits)
 		return pl.entries - twiddleEntries(s.target, blockBits)
@@ -161,5 +167,3 @@ func (s shape) block(st *step) uint32 {
 	}
 	return set
 }
-
-func (s shape) threads() int { return 1 << (s.tileBits - registerBits) }

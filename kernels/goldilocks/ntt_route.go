@@ -159,9 +159,12 @@ func (pl *plan) stops(steps []step, tile uint32, src side) []stop {
 
 // tile returns the bits of a pass's tile: what it needs, and then the nearest in memory.
 func (pl *plan) tile(steps []step, first bool) uint32 {
-	tile := pl.needs(steps, first)
+	tile, size := pl.needs(steps, first), pl.tileBits
+	if small := tune("small", 11); bits.OnesCount32(tile) <= small && pl.logN > size {
+		size = small
+	}
 	for _, bit := range pl.destination().ordered(pl.destination().positions()) {
-		if bits.OnesCount32(tile) < pl.tileBits {
+		if bits.OnesCount32(tile) < size {
 			tile |= 1 << bit
 		}
 	}
@@ -202,9 +205,9 @@ func (pl *plan) addPass(steps []step, first, last bool) {
 		src = pl.source()
 	}
 	tile := pl.tile(steps, first)
-	stops := pl.stops(steps, tile, src)
+	stops, tileBits := pl.stops(steps, tile, src), bits.OnesCount32(tile)
 	p := passParams[uint32]{
-		Routes: uint32(len(pl.routes)), LogN: uint32(pl.logN), TileBits: uint32(max(pl.logN-pl.tileBits, 0)),
+		Routes: uint32(len(pl.routes)), LogN: uint32(pl.logN), TileBits: uint32(max(pl.logN-tileBits, 0)),
 		Flip: Flag(src.flip), SrcShift: uint32(src.shift), SrcMask: 1<<src.rows - 1,
 		// Tiles that run together should be neighbours on the side that has the shorter runs.
 		ReverseTiles: Flag(src.flip && !pl.dstReversed),
@@ -243,14 +246,14 @@ func (pl *plan) addPass(steps []step, first, last bool) {
 		}
 		addPhase(phase)
 	}
-	pl.passes = append(pl.passes, p)
+	pl.passes = append(pl.passes, plannedPass{tileBits, p})
 }
 
 // addExchange gives each bit of the tile a bit of the slot number, threads first.
 // The threads that read together must hit distinct banks, so each of their bits
 // that is not yet a bit of the bank also flips one that none of them is.
 func (pl *plan) addExchange(phase *phaseParams[uint32], from, to stop) {
-	bankBits := 6 - slotWords(pl.target, pl.tileBits) // 32 banks of a word
+	bankBits := 6 - slotWords(pl.target, len(from.threads)+registerBits) // 32 banks of a word
 	slots := map[int]uint32{}
 	for i, bit := range slices.Concat(from.threads, from.registers) {
 		slots[bit] = 1 << i
@@ -277,7 +280,7 @@ func (pl *plan) addExchange(phase *phaseParams[uint32], from, to stop) {
 
 func (pl *plan) addRoutes(write, read []uint32, to stop) {
 	position := mapped(to.threads, positionOf)
-	for t := range pl.threads() {
+	for t := range 1 << len(to.threads) {
 		pl.routes = append(pl.routes, [4]uint32{routeWrite: spread(t, write), routeRead: spread(t, read), routePosition: spread(t, position)})
 	}
 }

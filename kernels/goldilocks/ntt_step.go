@@ -37,18 +37,30 @@ func (s *pass) step(x ir.Vars, phase *phaseParams[ir.Word], w twiddleReader) {
 // sums and reductions load different units of a core, and this order mixes them.
 func (s *pass) radix16(x held, times multiplier) held {
 	var y [radix]Lazy
+	bf := func(j, level int) {
+		butterfly(y[:], j, level)
+		if tune("zero", 0)>>(level-1)&1 == 1 {
+			for k := range y[j] {
+				if _, constant := y[j][k].Word.Constant(); !constant {
+					y[j][k].Word = y[j][k].Word.Add(s.p.Src.Padding[0])
+				}
+			}
+		}
+	}
 	for first := range 4 {
 		for j := first; j < radix; j += 4 {
 			y[j] = times(j, x[j])
 		}
-		butterfly(y[:], first, 4)
-		butterfly(y[:], first+4, 4)
-		butterfly(y[:], first, 3)
-		butterfly(y[:], first+8, 3)
+		bf(first, 4)
+		bf(first+4, 4)
+		bf(first, 3)
+		bf(first+8, 3)
 	}
 	for first := 0; first < radix; first += 4 {
-		butterflies(y[first:first+4], 2)
-		butterflies(y[first:first+4], 1)
+		bf(first, 2)
+		bf(first+1, 2)
+		bf(first, 1)
+		bf(first+2, 1)
 		for j := first; j < first+4; j++ {
 			x[j] = s.f.reduceProducts(y[j])
 		}

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/starkgpu/starkgpu/internal/driver"
@@ -145,9 +146,10 @@ func await(ctx context.Context, done <-chan error) error {
 	}
 }
 
+// wrap names the operation, unless the failure of its own batch already does.
 func wrap(op string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || strings.HasPrefix(err.Error(), op+": ") {
+		return err
 	}
 	return fmt.Errorf("%s: %w", op, err)
 }

@@ -234,7 +234,9 @@ func (d *Device) fatal(err error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err != nil && d.lost == nil {
-		d.lost = fmt.Errorf("%w: %w", fault.ErrLost, err)
+		if d.lost = err; !errors.Is(err, fault.ErrLost) {
+			d.lost = fmt.Errorf("%w: %w", fault.ErrLost, err)
+		}
 	}
 	return d.lost
 }

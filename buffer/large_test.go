@@ -1,60 +1,50 @@
 package buffer_test
 
 import (
-	"fmt"
-	"sync/atomic"
+	"slices"
 	"testing"
 
 	"github.com/starkgpu/starkgpu/buffer"
 	"github.com/starkgpu/starkgpu/device"
 	"github.com/starkgpu/starkgpu/internal/devicetest"
-	"github.com/starkgpu/starkgpu/internal/parallel"
 )
 
-// checkLarge moves a matrix in which every element tells its place.
+// checkLarge moves a matrix whose columns are overlapping runs of one list, which spares the host's memory.
 func checkLarge(t *testing.T, d *device.Device, rows, cols int) {
-	label := func(row, col int) uint64 { return uint64(col+1)<<40 | uint64(row) }
-	// wrong counts the elements that are not those from firstRow on.
-	wrong := func(firstRow, rows int, at func(row, col int) uint64) error {
-		var count atomic.Int64
-		parallel.Range(rows, 1, func(lo, hi int) {
-			for col := range cols {
-				for row := lo; row < hi; row++ {
-					if at(row, col) != label(firstRow+row, col) {
-						count.Add(1)
-					}
-				}
-			}
-		})
-		if count.Load() > 0 {
-			return fmt.Errorf("%d elements of %d x %d are wrong", count.Load(), rows, cols)
+	const step, band = 1001, 1 << 14
+	list := make([]uint64, rows+cols*step)
+	for i := range list {
+		list[i] = uint64(i) * 0x9e3779b97f4a7c15
+	}
+	runs := func(from, length int) (columns [][]uint64) {
+		for col := range cols {
+			columns = append(columns, list[from+col*step:][:length])
 		}
-		return nil
+		return columns
 	}
 
-	ctx, memory := t.Context(), make([]uint64, rows*cols)
-	columns := make([][]uint64, cols)
-	for col := range columns {
-		columns[col] = memory[col*rows:][:rows]
-		parallel.Range(rows, 1, func(lo, hi int) {
-			for row := lo; row < hi; row++ {
-				columns[col][row] = label(row, col)
-			}
-		})
-	}
-	src := devicetest.Upload(t, d, columns...)
+	ctx, src := t.Context(), devicetest.Upload(t, d, runs(0, rows)...)
 	dst, err := buffer.New[uint64](d, rows-1, cols)
 	must(t, err)
 	defer dst.Close()
 	must(t, buffer.Copy(dst, src.Slice(1, rows)))
+	got := make([]uint64, rows-1)
+	for col, want := range runs(1, rows-1) {
+		if must(t, dst.Columns(col, col+1).Read(ctx, got)); !slices.Equal(got, want) {
+			t.Fatalf("column %d of the copy is wrong", col)
+		}
+	}
 
-	matrix := memory[:(rows-1)*cols]
-	must(t, dst.ReadRows(ctx, matrix))
-	must(t, wrong(1, rows-1, func(row, col int) uint64 { return matrix[row*cols+col] }))
-
-	must(t, src.Slice(0, rows-1).WriteRows(ctx, matrix))
-	must(t, src.Slice(0, rows-1).Map(ctx, buffer.ReadOnly, func(lent [][]uint64) error {
-		return wrong(1, rows-1, func(row, col int) uint64 { return lent[col][row] })
+	last, matrix := src.Slice(rows-band, rows), make([]uint64, band*cols)
+	if must(t, last.ReadRows(ctx, matrix)); !slices.Equal(matrix, rowMajor(band, runs(rows-band, band))) {
+		t.Error("ReadRows gives other elements")
+	}
+	must(t, last.WriteRows(ctx, rowMajor(band, runs(5, band))))
+	must(t, last.Map(ctx, buffer.ReadOnly, func(lent [][]uint64) error {
+		if !slices.EqualFunc(lent, runs(5, band), slices.Equal) {
+			t.Error("Map lends other elements than WriteRows wrote")
+		}
+		return nil
 	}))
 }
 
@@ -77,7 +67,7 @@ func TestMatrixPastThePortableBinding(t *testing.T) {
 func TestMatrixPastFourGiB(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *device.Device) {
 		if !devicetest.Hardware(d) || testing.Short() {
-			t.Skip("it takes 9 GiB of a real GPU, and as much of the host")
+			t.Skip("it takes 9 GiB of a real GPU")
 		}
 		checkLarge(t, d, 1<<26+1, 9)
 	})

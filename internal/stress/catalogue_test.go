@@ -3,11 +3,15 @@ package stress
 import (
 	"context"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/starkgpu/starkgpu/field"
 	"github.com/starkgpu/starkgpu/internal/devicetest"
+	"github.com/starkgpu/starkgpu/internal/devicetest/need"
 )
 
 // The catalogue has every public function that uses a device.
@@ -22,6 +26,23 @@ var (
 	eachFunction = slices.Concat(overBase, scanning)
 	everything   = slices.Concat(overGoldilocks, scanning)
 )
+
+func TestCatalogueIsComplete(t *testing.T) {
+	listing, err := os.ReadFile("../api/api.txt")
+	if err != nil {
+		need.Missing(t, "source", err)
+	}
+	functions := regexp.MustCompile(`(?m)^(\w+): func (\w+)[^(]*\([^)]*(Buffer\[|device\.Device|\.\.\.Matrix)`).FindAllStringSubmatch(string(listing), -1)
+	if len(functions) == 0 {
+		t.Error("the listing has no functions")
+	}
+	for _, f := range functions {
+		named := regexp.MustCompile(`^` + f[1] + `\.` + f[2] + `\b`)
+		if !slices.ContainsFunc(eachFunction, func(op operation) bool { return named.MatchString(op.name) }) {
+			t.Errorf("%s.%s is not in the catalogue", f[1], f[2])
+		}
+	}
+}
 
 func over[K field.Value]() []operation {
 	return instances(slices.Concat(transfers[K](), vectors[K](), transforms[K](), polynomials[K](), expressions[K]()), typeName[K]())

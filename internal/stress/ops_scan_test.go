@@ -133,7 +133,7 @@ var scanning = []operation{
 	{"scan.HashToPointUnbiased", func(w *world) step {
 		return batched(w, w.key, scan.HashToPointUnbiased, func(k key) key { return key(monero.HashToPointUnbiased(&k).Bytes()) })
 	}},
-	{"scan.Add", func(w *world) step {
+	{"scan.New and Add", func(w *world) step {
 		account, check := w.payments()
 		return step{call: func(ctx context.Context) error {
 			s, err := scan.New(w.d)

@@ -28,8 +28,7 @@ var calls = []call{allocating, compiling, copying, launching, clearing, flushing
 // reports any use of what it has given up, and lets a test intercept each call.
 type probe struct {
 	driver.Driver
-	t    *testing.T
-	info driver.Info
+	t *testing.T
 
 	mu          sync.Mutex
 	memories    map[driver.Memory]int64
@@ -40,8 +39,8 @@ type probe struct {
 	release     func()
 }
 
-func newProbe(t *testing.T, drv driver.Driver, info driver.Info) *probe {
-	return &probe{Driver: drv, t: t, info: info, memories: map[driver.Memory]int64{}, programs: map[*driver.Program]bool{}}
+func newProbe(t *testing.T, drv driver.Driver) *probe {
+	return &probe{Driver: drv, t: t, memories: map[driver.Memory]int64{}, programs: map[*driver.Program]bool{}}
 }
 
 type holdings struct {
@@ -92,8 +91,6 @@ func (p *probe) before(c call, used ...driver.Memory) error {
 	}
 	return intercept(c)
 }
-
-func (p *probe) Info() driver.Info { return p.info }
 
 func (p *probe) Alloc(kind driver.Kind, bytes int64) (driver.Memory, error) {
 	if err := p.before(allocating); err != nil {

@@ -21,9 +21,10 @@ var (
 // kernels, so that a device with cold caches costs no compiling.
 type rig struct {
 	driver.Driver
-	spec     string
-	submits  chan func()
-	programs sync.Map // a func() (driver.Program, error) for each name
+	spec    string
+	submits chan func()
+	// Each holds a func() compiled. Two targets often get the same source, but printing it is slow.
+	byName, bySource sync.Map
 }
 
 func newRig(t *testing.T, setup devicetest.Setup) *rig {
@@ -52,12 +53,36 @@ func (r *rig) Serve(submit func()) {
 	<-done
 }
 
-func (r *rig) Compile(k *ir.Kernel) (driver.Program, error) {
-	compile, _ := r.programs.LoadOrStore(k.Name, sync.OnceValues(func() (driver.Program, error) { return r.Driver.Compile(k) }))
-	return compile.(func() (driver.Program, error))()
+// A tenant is the rig as one device sees it.
+type tenant struct {
+	*rig
+	info driver.Info
 }
 
-func (*rig) Unload(driver.Program) {}
+type compiled struct {
+	program           driver.Program
+	groupsPerDispatch int // which emulation lowers
+	err               error
+}
+
+func cached(cache *sync.Map, key any, compile func() compiled) compiled {
+	once, _ := cache.LoadOrStore(key, sync.OnceValue(compile))
+	return once.(func() compiled)()
+}
+
+func (t tenant) Compile(k *ir.Kernel) (driver.Program, error) {
+	c := cached(&t.byName, [2]any{k.Name, t.info.Target}, func() compiled {
+		return cached(&t.bySource, [2]any{k.Name, k.WGSL()}, func() compiled {
+			program, err := t.Driver.Compile(k)
+			return compiled{program, k.GroupsPerDispatch, err}
+		})
+	})
+	k.GroupsPerDispatch = c.groupsPerDispatch
+	return c.program, c.err
+}
+
+func (t tenant) Info() driver.Info   { return t.info }
+func (tenant) Unload(driver.Program) {}
 
 var rigs = map[string]*rig{}
 
@@ -107,7 +132,7 @@ func (r *rig) with(t *testing.T, via path, use func(d *device.Device, p *probe))
 	if via.columnBytes > 0 {
 		info.MaxAllocation = via.columnBytes
 	}
-	p := newProbe(t, r, info)
+	p := newProbe(t, tenant{r, info})
 	d := (*device.Device)(engine.Start(r.spec, p))
 	defer func() {
 		p.disarm()
@@ -118,8 +143,6 @@ func (r *rig) with(t *testing.T, via path, use func(d *device.Device, p *probe))
 	}()
 	use(d, p)
 }
-
-func (r *rig) hardware() bool { return !r.Info().Software && !r.Info().Host }
 
 func dropCaches(t testing.TB, d *device.Device) {
 	t.Helper()

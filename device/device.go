@@ -2,6 +2,8 @@
 //
 // Operations check their arguments, queue their work and return. The work of one
 // device is done in the order in which it was queued.
+//
+// In a browser, any call may wait for the event loop, so none may be made directly in a js.FuncOf callback.
 package device
 
 import (

@@ -74,7 +74,7 @@ func (g *gpu) Launch(compiled driver.Program, groups int, buffers []driver.Memor
 		pass.Call("dispatchWorkgroups", groups)
 	})
 	r := &g.recording
-	uniforms["offset"] = 4 * len(r.uniforms)
+	uniforms["offset"] = 4 * len(r.uniforms) // known only now, since record may have begun a new recording
 	r.uniforms = append(append(r.uniforms, words...), make([]uint32, room/4-len(words))...)
 	return err
 }

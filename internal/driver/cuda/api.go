@@ -54,11 +54,11 @@ type copy2D struct {
 }
 
 type copySide struct {
-	x, y       uint64
+	_, _       uint64 // x and y
 	memoryType uint32
 	host       unsafe.Pointer
 	device     uint64
-	array      uintptr
+	_          uintptr // an array
 	pitch      uint64
 }
 

@@ -67,7 +67,7 @@ func installHint() string {
 	return "install the Vulkan loader and a driver (on Debian, libvulkan1 and mesa-vulkan-drivers or the vendor's)"
 }
 
-const mappable = wgpu.FeatureName(wgpu.NativeFeatureMappablePrimaryBuffers)
+const mappable = wgpu.NativeFeatureMappablePrimaryBuffers
 
 func describe(a *wgpu.Adapter) driver.Info {
 	about, limits := a.GetInfo(), a.GetLimits().Limits

@@ -42,7 +42,7 @@ func TestRandomSequences(t *testing.T) {
 				}
 				group.Go(func() error {
 					if t.Run(fmt.Sprintf("%x", first+i), func(t *testing.T) { runSequence(t, d, first+i, mixed, everything, steps) }) {
-						if n := done.Add(steps); n%2000 == 0 {
+						if n := done.Add(steps); n%1000 == 0 {
 							t.Logf("%d operations so far", n)
 						}
 					}

@@ -85,16 +85,21 @@ func TestMemoryStaysFlat(t *testing.T) {
 	})
 }
 
-// Every shift has a table of its own, and every size leaves idle memory of its own.
+// Every shift has a table of its own, and every closed buffer leaves idle memory.
 func TestCachesAreBounded(t *testing.T) {
 	eachRig(t, func(t *testing.T, r *rig) {
 		r.with(t, plain, func(d *device.Device, p *probe) {
-			const most = 256 + 128 + 2 // tables, idle blocks, and the buffer with its staging
+			const most = 256 + 512 + 1 // tables, idle blocks, and the buffer
 			b := devicetest.Upload(t, d, make([]field.Element, 64))
-			for i := 1; i <= 2*most; i++ {
-				must(t, ntt.Forward(b, b, ntt.Domain{Shift: field.NewElement(uint64(i))}))
-				idle, err := buffer.New[uint32](d, (16+i%16)<<(i/16%12+4), 1)
-				must(t, cmp.Or(err, idle.Close()))
+			var idle []*buffer.Buffer[uint32]
+			for i := range most + 1 {
+				must(t, ntt.Forward(b, b, ntt.Domain{Shift: field.NewElement(uint64(1 + i))}))
+				one, err := buffer.New[uint32](d, 1, 1)
+				must(t, err)
+				idle = append(idle, one)
+			}
+			for _, one := range idle {
+				must(t, one.Close())
 			}
 			for range 2 { // the first brings back staging, which crowds out idle blocks
 				must(t, d.Sync(t.Context()))

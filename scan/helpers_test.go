@@ -22,6 +22,16 @@ var must = devicetest.Must
 // small is a lookahead whose table a software device builds quickly.
 var small = at(2, 4)
 
+// combAccounts is the fewest accounts for which a GPU builds a comb for each key.
+const combAccounts = 8
+
+func walletsOf(source synth.Source, n int) (wallets []*synth.Wallet) {
+	for range n {
+		wallets = append(wallets, source.Wallet())
+	}
+	return wallets
+}
+
 func at(major, minor uint32) scan.Subaddress { return scan.Subaddress{Major: major, Minor: minor} }
 
 func openCPU(t *testing.T) *device.Device { return devicetest.Setup{Backend: "cpu"}.Open(t) }

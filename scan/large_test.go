@@ -30,10 +30,7 @@ func TestMemoryOfManyAccounts(t *testing.T) {
 		} else if d.Info().Software {
 			t.Skip("the tables are the same as on the CPU, and slow to build")
 		}
-		wallets := make([]*synth.Wallet, n)
-		for i := range wallets {
-			wallets[i] = source.Wallet()
-		}
+		wallets := walletsOf(source, n)
 		before := liveHeap()
 		s := newScanner(t, d, column(wallets, func(w *synth.Wallet) scan.Account { return scan.Account{ViewSecret: w.View, SpendPublic: w.Spend} }))
 		held := liveHeap() - before

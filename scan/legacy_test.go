@@ -90,7 +90,7 @@ func (sc *scene) add(tx *synth.Tx, owned ...scan.Output) {
 // play scans for the wallet alone, and among enough strangers to share a comb.
 func (sc *scene) play(t *testing.T, account scan.Account) {
 	batch, accounts := batchOf(t, sc.txs...), []scan.Account{account}
-	for range 3 {
+	for range combAccounts - 1 {
 		accounts = append(accounts, accountOf(sc.Wallet()))
 	}
 	devicetest.Each(t, func(t *testing.T, d *device.Device) {

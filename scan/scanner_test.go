@@ -17,11 +17,11 @@ import (
 	"github.com/starkgpu/starkgpu/scan"
 )
 
-// With the least memory, a call to the device takes 256 ladders or 16 keys' combs.
+// With the least memory, a call to the device takes 128 ladders or 8 keys' combs.
 func TestStreamsThroughLittleMemory(t *testing.T) {
 	const memory = 1 << 20
 	source := synth.NewSource(11)
-	wallets := []*synth.Wallet{source.Wallet(), source.Wallet(), source.Wallet(), source.Wallet()}
+	wallets := walletsOf(source, combAccounts)
 	long, wantLong := randomChain(source, wallets[:1], 900)
 	short, wantShort := randomChain(source, wallets, 70)
 	devicetest.Each(t, func(t *testing.T, d *device.Device) {
@@ -37,12 +37,10 @@ func TestStreamsThroughLittleMemory(t *testing.T) {
 
 func TestMoreAccountsThanOneCallTakes(t *testing.T) {
 	source := synth.NewSource(12)
-	var wallets []*synth.Wallet
-	var accounts []scan.Account
-	for range 600 {
-		wallets = append(wallets, source.Wallet())
-		accounts = append(accounts, accountOf(wallets[len(wallets)-1]))
-		accounts[len(accounts)-1].Lookahead = at(1, 1)
+	wallets := walletsOf(source, 600)
+	accounts := column(wallets, accountOf)
+	for i := range accounts {
+		accounts[i].Lookahead = at(1, 1)
 	}
 	batch := batchOf(t, payment(source, wire.Tagged, wallets[599], at(0, 0), 1), payment(source, wire.Untagged, wallets[300], at(0, 0), 2),
 		payment(source, wire.Carrot, wallets[299], at(0, 0), 3))

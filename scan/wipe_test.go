@@ -83,7 +83,8 @@ func timesEight(k key) (product key) {
 // The device also has the limits of a browser, which no other test here imposes.
 func TestCloseLeavesNoSecretInPooledMemory(t *testing.T) {
 	source := synth.NewSource(24)
-	wallets := []*synth.Wallet{source.Wallet(), source.CarrotWallet(), source.Wallet(), source.Wallet()}
+	wallets := walletsOf(source, combAccounts)
+	wallets[1] = source.CarrotWallet()
 	txs, want := randomChain(source, wallets, 20)
 	secrets := []key{wallets[0].View, timesEight(wallets[0].View), wallets[1].ViewBalance}
 	uploaded := len(secrets)

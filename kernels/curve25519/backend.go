@@ -16,13 +16,16 @@ import (
 
 const (
 	// concurrency is enough calls for some to be queued on the device while the others fill or read their staging.
-	concurrency = 4
+	concurrency = 8
+	// queuedSifts is how many of them may have their multiplications queued. The device works in order, so with
+	// more, the short second steps of all the calls would come last, and nothing would overlap the host's work on them.
+	queuedSifts = 2
 
-	// A call of this many ladders takes an H100 about 15 ms in WGSL, and a software device a few seconds.
-	mostLadders, mostSoftwareLadders = 1 << 18, 1 << 11
+	// A call of this many ladders takes an H100 about 10 ms in WGSL, and a software device a few seconds.
+	mostLadders, mostSoftwareLadders = 1 << 17, 1 << 11
 
 	// ladderBytes bounds the scratch of a call, for each ladder that it could hold. A call with combs takes
-	// most: 384 for the keys' tables, 192 for the products, 248 for the output keys, and small lists.
+	// most: 576 for the keys' tables and the products, 248 for the output keys, and small lists.
 	ladderBytes = 1024
 	// laddersPerTable is how many ladders make room for the table of one key.
 	laddersPerTable = 16
@@ -34,6 +37,7 @@ type Backend struct {
 	op      string
 	ladders int           // a power of two
 	calls   chan struct{} // a token for each call in progress
+	sifts   chan struct{} // and for each of queuedSifts
 }
 
 // New returns a back end that works in the given bytes of the device's memory, and names op in its errors.
@@ -43,13 +47,16 @@ func New(d *engine.Device, op string, memory int64) *Backend {
 		most = mostSoftwareLadders
 	}
 	ladders := max(4*laddersPerTable, min(most, memory/(concurrency*ladderBytes), d.Info().MaxAllocation/256))
-	return &Backend{d, op, 1 << (bits.Len64(uint64(ladders)) - 1), make(chan struct{}, concurrency)}
+	return &Backend{d, op, 1 << (bits.Len64(uint64(ladders)) - 1), make(chan struct{}, concurrency), make(chan struct{}, queuedSifts)}
 }
 
 // Capacity implements [sieve.Backend].
 func (b *Backend) Capacity(scalars int) int {
-	if scalars < combScalars {
+	switch {
+	case scalars < combScalars:
 		return b.ladders
+	case scalars >= 8*laddersPerTable: // half of the tables' room goes to the products
+		return 4 * b.ladders
 	}
 	return b.ladders / laddersPerTable * min(scalars, 2*laddersPerTable)
 }
@@ -65,14 +72,21 @@ func (b *Backend) Wait() error {
 	return nil // closing the device waited
 }
 
-func (b *Backend) run(ctx context.Context, body func(p plan)) error {
+// holding runs body once there is room for a token.
+func (b *Backend) holding(ctx context.Context, tokens chan struct{}, body func() error) error {
 	select {
-	case b.calls <- struct{}{}:
-		defer func() { <-b.calls }()
+	case tokens <- struct{}{}:
+		defer func() { <-tokens }()
+		return body()
 	case <-ctx.Done():
 		return fmt.Errorf("%s: %w", b.op, ctx.Err())
 	}
-	return b.device.Converse(ctx, b.op, func(s *engine.Session) { body(plan{s}) })
+}
+
+func (b *Backend) run(ctx context.Context, body func(p plan)) error {
+	return b.holding(ctx, b.calls, func() error {
+		return b.device.Converse(ctx, b.op, func(s *engine.Session) { body(plan{s}) })
+	})
 }
 
 // collect runs a plan, and copies out the column that it returns.

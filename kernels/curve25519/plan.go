@@ -96,9 +96,9 @@ func (p plan) divide(numerators, denominators, fingerprints engine.View) engine.
 	return numerators
 }
 
-// combScalars is the number of scalars from which a table for each key pays. It costs
-// about as much as one ladder, and then each multiplication costs a third of one.
-const combScalars = 4
+// combScalars is the number of scalars from which a table for each key pays. It costs about as much as one
+// ladder, and then each multiplication costs a third of one. But a call has too few keys to fill a large GPU.
+const combScalars = 8
 
 // derive returns the encoding of 8·scalar·key for each key and scalar.
 func (p plan) derive(scalars []monero.Key, r decodedKeys) engine.View {

@@ -22,7 +22,10 @@ func (b *Backend) SiftLegacy(ctx context.Context, w *sieve.Work) (candidates []s
 		n := trials.Rows() * len(w.Views)
 		passed := p.newBitmap(n)
 		p.launchWith(legacyTagKernel{}, n, len(w.Views), false, derivations, trials, passed)
-		candidates = candidatesIn(w, engine.Receive[uint32](p.Session, passed))
+		p.Fail(b.holding(ctx, b.sifts, func() error {
+			candidates = candidatesIn(w, engine.Receive[uint32](p.Session, passed))
+			return nil
+		}))
 		p.fingerprintSpendKeys(w, derivations, candidates, b.ladders)
 	})
 	if err != nil {

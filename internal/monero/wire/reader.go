@@ -62,21 +62,25 @@ func (r *reader) varint(what string) uint64 {
 }
 
 // varints returns the bytes of the next n varints. It takes together all that end within a word,
-// unless the word has a zero byte, which may end a form that is not the shortest.
+// until one ends in a zero byte, and so may not be in its shortest form.
 func (r *reader) varints(n int, what string) []byte {
 	const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
-	start := r.next
-	for n > 0 {
-		if r.left() >= 8 {
-			word := binary.LittleEndian.Uint64(r.data[r.next:])
-			ends := ^word & highBits
-			if count := bits.OnesCount64(ends); count > 0 && count <= n && (word-lowBits)&ends == 0 {
-				n, r.next = n-count, r.next+bits.Len64(ends)/8
-				continue
-			}
+	start, rest := r.next, r.data[r.next:]
+	for n > 0 && len(rest) >= 8 {
+		word := binary.LittleEndian.Uint64(rest)
+		ends := ^word & highBits
+		count := bits.OnesCount64(ends)
+		for ; count > n; count-- {
+			ends &^= 1 << (bits.Len64(ends) - 1)
 		}
+		if count == 0 || (word-lowBits)&ends != 0 {
+			break
+		}
+		n, rest = n-count, rest[bits.Len64(ends)/8:]
+	}
+	r.next = len(r.data) - len(rest)
+	for range n {
 		r.varint(what)
-		n--
 	}
 	return r.data[start:r.next]
 }

@@ -104,8 +104,11 @@ func (s *session) measurePeer(name string, peer func()) time.Duration {
 func report(name string, count, calls int, sample func() time.Duration) time.Duration {
 	samples := make([]time.Duration, count)
 	for i := range samples {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
 		samples[i] = sample()
-		fmt.Printf("Benchmark%s\t%d\t%d ns/op\n", name, calls, samples[i])
+		runtime.ReadMemStats(&after)
+		fmt.Printf("Benchmark%s\t%d\t%d ns/op\t%d allocs/op\n", name, calls, samples[i], (after.Mallocs-before.Mallocs)/uint64(calls))
 	}
 	slices.Sort(samples)
 	return samples[count/2]

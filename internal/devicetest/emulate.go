@@ -27,7 +27,7 @@ func (a adapted) Info() driver.Info {
 		info.Target.WideMultiply, info.Target.Shuffle, info.Target.ForwardProgress = true, true, true
 		if !a.setup.Config.Portable {
 			info.Target.WorkgroupBytes = 32 << 10 // the least that software devices have
-			info.Target.EarlyStart = true
+			info.Target.EarlyStart, info.Target.Multiprocessors = true, 2
 		}
 	}
 	return info

@@ -16,16 +16,13 @@ func (k *Kernel) PTX() string {
 		p.line("ld.param.u64 %%buffer%d, [params+%d];", i, 8*i)
 		p.line("cvta.to.global.u64 %%buffer%[1]d, %%buffer%[1]d;", i)
 	}
-	version, nodes := ".version 6.3\n.target sm_50", k.body.nodes
+	version, early := ".version 6.3\n.target sm_50", 0
 	if k.StartsEarly {
-		version = ".version 7.8\n.target sm_90"
-		first := slices.IndexFunc(nodes, (*node).touchesMemory)
-		p.block(&block{nodes: nodes[:max(first, 0)]})
+		version, early = ".version 7.8\n.target sm_90", max(slices.IndexFunc(k.body.nodes, (*node).touchesMemory), 0)
+		p.block(&block{nodes: k.body.nodes[:early]})
 		p.line("griddepcontrol.wait;")
-		p.line("griddepcontrol.launch_dependents;")
-		nodes = nodes[max(first, 0):]
 	}
-	p.block(&block{nodes: nodes})
+	p.block(&block{nodes: k.body.nodes[early:]})
 	p.line("ret;")
 
 	var head strings.Builder

@@ -24,26 +24,19 @@ func unpackTimes256(x Elem) Lazy {
 
 // UnpackWide returns the limbs of a number of four words. The last has weight 2^96 = -1.
 func UnpackWide(w [4]ir.Word) Lazy {
-	x := unpackWide(w)
-	if tune("unpack", 1) == 0 {
-		return x
-	}
-	// Each limb is the word that starts where it does, less the next limb. Unlike
-	// masks, these differences can run on the units that multiply.
-	starts := [4]ir.Word{w[0].Sub(w[3]), ir.Funnel(w[0], w[1], 24).Sub(w[3].Shr(24)), ir.Funnel(w[1], w[2], 16), w[2].Shr(8)}
-	for k := range 3 {
-		x[k].Word = starts[k].Sub(starts[k+1].Shl(limbBits))
-	}
-	return x
-}
-
-func unpackWide(w [4]ir.Word) Lazy {
-	return Lazy{
+	x := Lazy{
 		limb.Bits(w[0], w[1], 0, 24).Sub(limb.Bits(w[3], ir.Word{}, 0, 24)),
 		limb.Bits(w[0], w[1], 24, 24).Sub(limb.Bits(w[3], ir.Word{}, 24, 8)),
 		limb.Bits(w[1], w[2], 16, 24),
 		limb.Bits(w[1], w[2], 40, 24),
 	}
+	// A limb is also the word that starts where it does, less B times the next such
+	// word. Unlike a mask, that can run on the units that multiply, which are less busy.
+	starts := [4]ir.Word{w[0].Sub(w[3]), ir.Funnel(w[0], w[1], 24).Sub(w[3].Shr(24)), ir.Funnel(w[1], w[2], 16), w[2].Shr(8)}
+	for k := range 3 {
+		x[k] = x[k].ComputedAs(limb.Int{Word: starts[k].Sub(starts[k+1].Shl(limbBits))})
+	}
+	return x
 }
 
 // Add returns x + y.

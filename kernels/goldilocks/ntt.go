@@ -23,7 +23,7 @@ func Transform(j *engine.Job, dst, src engine.View, t spec.Transform) {
 		kernels.BitReverse(j, natural, src)
 		src, t.SrcReversed = natural, false
 	}
-	tr := newTransform(j, t, spec.Log(dst.Rows()), src.Rows())
+	tr := newTransform(j, t, dst, dst.Rows(), src.Rows())
 	if !dst.Same(src) || !tr.needsRoom() {
 		tr.run(j, dst, dst, src, engine.View{})
 		return
@@ -65,15 +65,21 @@ type transform struct {
 	table engine.View
 }
 
-func newTransform(j *engine.Job, t spec.Transform, logN, srcRows int) transform {
+// fewTiles is the number for each multiprocessor up to which smaller tiles spread the work better.
+const fewTiles = 8
+
+// newTransform plans for n points, and for the columns of dst.
+func newTransform(j *engine.Job, t spec.Transform, dst engine.View, n, srcRows int) transform {
+	logN := spec.Log(n)
 	if logN == 0 {
 		return transform{}
 	}
 	s := shape{
-		logN: logN, padding: paddingOf(logN, srcRows), tileBits: tune("tile", maxTileBits),
+		logN: logN, padding: paddingOf(logN, srcRows),
 		srcReversed: t.SrcReversed, dstReversed: t.DstReversed,
 		hasShift: !t.Shift.IsOne(), hasRatio: !t.Ratio.IsOne(), stride: strideOf(t.Root), target: j.Target(),
 	}
+	s.scarce = int64(dst.Cols()*Degree(dst))<<logN <= int64(fewTiles*s.target.Multiprocessors)<<maxTileBits
 	if !s.hasShift && !s.srcReversed && s.padding <= (logN-1)%registerBits {
 		s.padding = 0 // it would spare no step, and give the first one twiddles
 	}
@@ -122,17 +128,14 @@ func (tr transform) run(j *engine.Job, dst, work, src, factor engine.View) {
 				to = dst.Columns(lo, hi)
 			}
 			p.Degree, p.Cols, p.Factor = uint32(Degree(dst)), uint32(hi-lo), p.Src
-			tr.bind(&p.Src, from)
-			tr.bind(&p.Dst, to)
+			bindSide(&p.Src, from)
+			bindSide(&p.Dst, to)
 			groups := Degree(dst) * engine.Groups(hi-lo, 1<<max(tileBits-tr.logN, 0)) << p.TileBits
-			if i%2 == 1 {
-				p.LastGroup = uint32(groups - 1) // what the last pass wrote last is still in the cache
-			}
-			if n := tune("only", 0); n > 0 && n != i+1 {
-				continue
+			if (i%2 == 1) != tr.srcReversed {
+				p.LastGroup = uint32(groups - 1) // what the pass before wrote last is still in the cache
 			}
 			if i == 0 && !factor.Empty() {
-				tr.bind(&p.Factor, factor.Operand(lo, hi))
+				bindSide(&p.Factor, factor.Operand(lo, hi))
 				engine.Launch(j, passKernel{tileBits, true}, groups, &p, to, from, tr.table, factor.Operand(lo, hi))
 			} else {
 				engine.Launch(j, passKernel{tileBits, false}, groups, &p, to, from, tr.table)
@@ -142,11 +145,11 @@ func (tr transform) run(j *engine.Job, dst, work, src, factor engine.View) {
 	}
 }
 
-// bind completes a side's parameters for a matrix.
-func (tr transform) bind(side *sideParams[uint32], v engine.View) {
+// bindSide completes a side's parameters for a matrix.
+func bindSide(side *sideParams[uint32], v engine.View) {
 	side.Layout, side.Rows = v.Layout(), uint32(v.Rows())
-	for i, place := range side.Places {
-		row, col := place&(1<<tr.logN-1), place>>tr.logN
+	for i, row := range side.Down {
+		col := side.Across[i]
 		side.Offsets[i] = (col*side.Layout.Stride + row) * uint32(Degree(v))
 		side.LastRow, side.LastCol = max(side.LastRow, row), max(side.LastCol, col)
 	}

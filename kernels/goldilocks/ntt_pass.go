@@ -17,6 +17,7 @@ const (
 	registerBits = 4
 	threadBits   = 8
 	maxTileBits  = registerBits + threadBits
+	minTileBits  = maxTileBits - 1
 	radix        = 1 << registerBits
 	// maxPhases is three steps, an exchange before them and a scaling after them.
 	maxPhases = 5
@@ -54,11 +55,11 @@ type passParams[W ir.Param] struct {
 
 // sideParams places a thread's elements in a matrix, relative to its first one.
 type sideParams[W ir.Param] struct {
-	Offsets          [radix]W // in base elements
-	Places           [radix]W // row + column * 2^LogN
+	Down, Across     [radix]W // in rows and in columns
+	Offsets          [radix]W // the two together, in base elements
 	Layout           engine.Layout[W]
 	Rows             W // past which a source is zero, and a destination is not written
-	LastRow, LastCol W // the largest in Places
+	LastRow, LastCol W // the largest in Down and in Across
 	Padding          [3]W
 }
 
@@ -93,7 +94,7 @@ type pass struct {
 
 func (k passKernel) Build(b *ir.Builder) {
 	b.SetThreads(1 << (k.tileBits - registerBits))
-	b.SetResident(tune("res", residentThreads) / b.Threads())
+	b.SetResident(residentThreads / b.Threads())
 	b.StartEarly()
 	s := &pass{passKernel: k, b: b, p: ir.Params[passParams[ir.Word]](b), f: Base{b}}
 	dst, src := b.Data("dst", 2), b.Data("src", 2)
@@ -118,15 +119,9 @@ func (k passKernel) Build(b *ir.Builder) {
 		for _, field := range phase.Block {
 			block = block.Or(s.origin.Add(position.Get()).ShrBy(field.Shift).And(field.Mask))
 		}
-		var next []ir.Word
-		if tune("hoist", 0) == 1 {
-			next = route(i.Add(ir.Const(1)))
-		}
 		s.step(held, &phase, twiddlesAt(b, s.table, phase.Twiddles, block))
 		b.If(phase.Exchange.NonZero(), func() {
-			if next == nil {
-				next = route(i.Add(ir.Const(1)))
-			}
+			next := route(i.Add(ir.Const(1)))
 			held.Set(exchange(heldOf(held.Get()), &phase, next, i.NonZero()).words())
 			position.Set(next[routePosition])
 		})
@@ -180,16 +175,15 @@ func (s *pass) place(position ir.Word) (row, col ir.Word) {
 func (s *pass) visit(side *sideParams[ir.Word], row, col ir.Word, access func(j int, at ir.Word)) {
 	col = col.Add(s.col)
 	first := engine.Index(side.Layout, row, col).Mul(s.p.Degree).Add(s.term)
-	inside := func(down, across ir.Word) ir.Bool {
-		return row.Add(down).Lt(side.Rows).And(col.Add(across).Lt(s.p.Cols))
-	}
-	s.b.IfElse(inside(side.LastRow, side.LastCol), func() {
+	element := func(j int) { access(j, first.Add(side.Offsets[j])) }
+	rows, cols := side.Rows.Max(row).Sub(row), s.p.Cols.Max(col).Sub(col) // that are left
+	s.b.IfElse(side.LastRow.Lt(rows).And(side.LastCol.Lt(cols)), func() {
 		for j := range radix {
-			access(j, first.Add(side.Offsets[j]))
+			element(j)
 		}
 	}, func() {
 		for j := range radix {
-			s.b.If(inside(s.place(side.Places[j])), func() { access(j, first.Add(side.Offsets[j])) })
+			s.b.If(side.Down[j].Lt(rows).And(side.Across[j].Lt(cols)), func() { element(j) })
 		}
 	})
 }
@@ -208,14 +202,13 @@ func (s *pass) store(dst *ir.Buffer, position ir.Word, x held) {
 	s.visit(&s.p.Dst, row, col, func(j int, at ir.Word) { dst.Store(at, x[j].Words()...) })
 }
 
-// slotWords is the number of words of an element that workgroup memory has room for at once.
-func slotWords(target ir.Target, tileBits int) int {
-	return min(tune("words", 2), target.WorkgroupBytes/(4<<tileBits))
-}
+// slotWords is the number of words of an element that go through workgroup memory at once.
+func slotWords(target ir.Target) int { return min(2, target.WorkgroupBytes/(4<<maxTileBits)) }
 
-// exchanger returns the function that moves elements between threads.
+// exchanger returns the function that moves elements between threads. inUse says
+// that some may still be reading the slots.
 func (s *pass) exchanger() func(held, *phaseParams[ir.Word], []ir.Word, ir.Bool) held {
-	width := slotWords(s.b.Target, s.tileBits)
+	width := slotWords(s.b.Target)
 	slots := s.b.Shared("slots", 1<<s.tileBits, width)
 	return func(x held, phase *phaseParams[ir.Word], route []ir.Word, inUse ir.Bool) held {
 		to := []ir.Word{route[routeWrite]}

@@ -22,7 +22,8 @@ type shape struct {
 	logN, padding            int // slots; the first padding of them are empty
 	srcReversed, dstReversed bool
 	hasShift, hasRatio       bool
-	tileBits                 int
+	scarce                   bool // there is too little work to fill the device many times
+	tileBits                 int  // the most; newPlan chooses it
 	// The domain's root of order 16 is a power of 2^12, and 2^12 is this power of
 	// it. Taking the inputs of a step in that stride lets one kernel serve all roots.
 	stride int
@@ -92,6 +93,7 @@ func planFor(s shape) *plan {
 
 func newPlan(s shape) *plan {
 	pl := &plan{shape: s}
+	pl.tileBits = maxTileBits
 	// The short digit comes first, where it has the fewest blocks.
 	for slot := s.padding; slot < s.logN; {
 		n := (s.logN-slot-1)%registerBits + 1
@@ -101,6 +103,13 @@ func newPlan(s shape) *plan {
 	pl.shareTwiddles()
 	// Passes of two steps balance arithmetic against memory, unless they take one pass more.
 	groups := pl.group(3)
+	if s.scarce && s.logN > maxTileBits {
+		// Halving the tiles must not cost a pass either.
+		if pl.tileBits = minTileBits; len(pl.group(3)) > len(groups) {
+			pl.tileBits = maxTileBits
+		}
+		groups = pl.group(3)
+	}
 	if even := pl.group(2); len(even) == len(groups) {
 		groups = even
 	}

@@ -14,7 +14,7 @@ func TestPlansStaySmall(t *testing.T) {
 			for order := range 4 {
 				s := shape{
 					logN: logN, padding: paddingOf(logN, 1<<logRows), srcReversed: order&1 != 0, dstReversed: order&2 != 0,
-					hasShift: true, hasRatio: true, tileBits: maxTileBits, stride: 1, target: target,
+					hasShift: true, hasRatio: true, scarce: logRows%2 == 0, stride: 1, target: target,
 				}
 				pl := newPlan(s)
 				if most := (logN + 7) / 8; len(pl.passes) > most {

@@ -35,6 +35,12 @@ func (s side) place(position uint32) uint32 {
 	return row>>s.shift&(1<<s.rows-1) + col
 }
 
+// split returns the row and the column.
+func (s side) split(position uint32) (row, col uint32) {
+	place := s.place(position)
+	return place & (1<<s.logN - 1), place >> s.logN
+}
+
 // ordered returns the bits of set, from the one that moves least far in memory
 // to the one that moves furthest. Those that do not move at all come last.
 func (s side) ordered(set uint32) []int {
@@ -160,8 +166,8 @@ func (pl *plan) stops(steps []step, tile uint32, src side) []stop {
 // tile returns the bits of a pass's tile: what it needs, and then the nearest in memory.
 func (pl *plan) tile(steps []step, first bool) uint32 {
 	tile, size := pl.needs(steps, first), pl.tileBits
-	if small := tune("small", 11); bits.OnesCount32(tile) <= small && pl.logN > size {
-		size = small
+	if bits.OnesCount32(tile) <= minTileBits && pl.logN > size {
+		size = minTileBits // smaller workgroups wait less at barriers
 	}
 	for _, bit := range pl.destination().ordered(pl.destination().positions()) {
 		if bits.OnesCount32(tile) < size {
@@ -217,8 +223,8 @@ func (pl *plan) addPass(steps []step, first, last bool) {
 	}
 	entry, exit := stops[0], stops[len(stops)-1]
 	for j := range radix {
-		p.Src.Places[j] = src.place(spread(pl.origin(entry, j), mapped(entry.registers, positionOf)))
-		p.Dst.Places[j] = spread(j, mapped(exit.registers, positionOf))
+		p.Src.Down[j], p.Src.Across[j] = src.split(spread(pl.origin(entry, j), mapped(entry.registers, positionOf)))
+		p.Dst.Down[j], p.Dst.Across[j] = dst.split(spread(j, mapped(exit.registers, positionOf)))
 	}
 
 	addPhase := func(phase phaseParams[uint32]) {
@@ -253,7 +259,7 @@ func (pl *plan) addPass(steps []step, first, last bool) {
 // The threads that read together must hit distinct banks, so each of their bits
 // that is not yet a bit of the bank also flips one that none of them is.
 func (pl *plan) addExchange(phase *phaseParams[uint32], from, to stop) {
-	bankBits := 6 - slotWords(pl.target, len(from.threads)+registerBits) // 32 banks of a word
+	bankBits := 6 - slotWords(pl.target) // 32 banks of a word
 	slots := map[int]uint32{}
 	for i, bit := range slices.Concat(from.threads, from.registers) {
 		slots[bit] = 1 << i

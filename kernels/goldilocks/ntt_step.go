@@ -23,10 +23,10 @@ func (s *pass) step(x ir.Vars, phase *phaseParams[ir.Word], w twiddleReader) {
 	b := s.b
 	is := func(kind stepKind) ir.Bool { return phase.Step.Eq(ir.Const(kind)) }
 	b.IfElse(is(fullStep), func() {
-		x.Set(s.radix16(heldOf(x.Get()), w.multiplier(s.f)).words())
+		x.Set(radix16(heldOf(x.Get()), w.multiplier(s.f), s.f.reduceProducts).words())
 	}, func() {
 		b.IfElse(is(bareStep), func() {
-			x.Set(s.radix16(heldOf(x.Get()), s.f.timesOne).words())
+			x.Set(radix16(heldOf(x.Get()), func(_ int, x Elem) Lazy { return Unpack(x) }, Lazy.Reduce).words())
 		}, func() {
 			b.If(is(shortStep), func() { x.Set(s.short(heldOf(x.Get()), phase, w).words()) })
 		})
@@ -35,34 +35,21 @@ func (s *pass) step(x ir.Vars, phase *phaseParams[ir.Word], w twiddleReader) {
 
 // radix16 is two rounds of radix 4, each taken four elements at a time. Products,
 // sums and reductions load different units of a core, and this order mixes them.
-func (s *pass) radix16(x held, times multiplier) held {
+func radix16(x held, times multiplier, reduce func(Lazy) Elem) held {
 	var y [radix]Lazy
-	bf := func(j, level int) {
-		butterfly(y[:], j, level)
-		if tune("zero", 0)>>(level-1)&1 == 1 {
-			for k := range y[j] {
-				if _, constant := y[j][k].Word.Constant(); !constant {
-					y[j][k].Word = y[j][k].Word.Add(s.p.Src.Padding[0])
-				}
-			}
-		}
-	}
 	for first := range 4 {
 		for j := first; j < radix; j += 4 {
 			y[j] = times(j, x[j])
 		}
-		bf(first, 4)
-		bf(first+4, 4)
-		bf(first, 3)
-		bf(first+8, 3)
+		butterfly(y[:], first, 4)
+		butterfly(y[:], first+4, 4)
+		butterfly(y[:], first, 3)
+		butterfly(y[:], first+8, 3)
 	}
 	for first := 0; first < radix; first += 4 {
-		bf(first, 2)
-		bf(first+1, 2)
-		bf(first, 1)
-		bf(first+2, 1)
+		butterflies(butterflies(y[first:first+4], 2), 1)
 		for j := first; j < first+4; j++ {
-			x[j] = s.f.reduceProducts(y[j])
+			x[j] = reduce(y[j])
 		}
 	}
 	return x

@@ -72,15 +72,15 @@ func (r twiddleReader) multiplier(f Base) multiplier {
 
 // timesOne is the multiplier of twiddles that are all 1, which is 2^64 in Montgomery form.
 func (f Base) timesOne(_ int, x Elem) Lazy {
-	if f.B.Target.WideMultiply && tune("mont", 1) == 1 {
-		return unpackWide([4]ir.Word{2: x.Lo, 3: x.Hi})
+	if f.B.Target.WideMultiply {
+		return UnpackWide([4]ir.Word{2: x.Lo, 3: x.Hi})
 	}
 	return Unpack(x)
 }
 
 // reduceProducts reduces a sum of what multipliers return.
 func (f Base) reduceProducts(x Lazy) Elem {
-	if f.B.Target.WideMultiply && tune("mont", 1) == 1 {
+	if f.B.Target.WideMultiply {
 		return f.Montgomery(x.Wide())
 	}
 	return x.Reduce()
@@ -135,7 +135,7 @@ func (t *twiddles) fill(j *engine.Job, table engine.View) {
 		Far: Param(t.far), Start: uint32(t.start), NearBits: uint32(t.nearBits), FarBits: uint32(t.farBits), Reversed: Flag(t.reversed),
 	}
 	for i, scale := range t.scale {
-		if !j.Target().WideMultiply || tune("mont", 1) == 0 {
+		if !j.Target().WideMultiply {
 			scale = fr.Element{scale.Uint64()} // a plain number times one in Montgomery form is plain
 		}
 		p.Powers[i].Scale, p.Powers[i].Ratio = Param(scale), Param(t.ratio[i])

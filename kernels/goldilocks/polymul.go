@@ -12,7 +12,7 @@ import (
 // have one column, and dst may be a or b.
 func CyclicMul(j *engine.Job, dst, a, b engine.View, n int) {
 	domain := spec.Subgroup(true)
-	inverse := newTransform(j, domain.Inverse(n, false), spec.Log(n), n)
+	inverse := newTransform(j, domain.Inverse(n, false), dst, n, n)
 	product.Cyclic(j, dst, a, b, n,
 		func(values, coefficients engine.View) { Transform(j, values, coefficients, domain.Forward(false)) },
 		func(dst, x, y engine.View) {

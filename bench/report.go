@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +58,7 @@ func milliseconds(d time.Duration) string {
 func table(info device.Info, limits rates, results []result) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# %s on %s\n\nTimes are in ms. The first use includes compiling and making tables.\n", info.Backend, html.EscapeString(info.Name))
-	fmt.Fprintf(&out, "The limits in this run were %.0f GB/s and %.1f G multiplications/s.\n", limits.bytes/1e9, limits.multiplications/1e9)
+	fmt.Fprintf(&out, "The limits in this run were %.0f GB/s and %.4g G multiplications/s.\n", limits.bytes/1e9, limits.multiplications/1e9)
 	for _, copies := range []bool{false, true} {
 		out.WriteString(map[bool]string{false: "\n## Kernels\n\n", true: "\n## With transfers\n\n"}[copies])
 		out.WriteString("| Operation | Time | Share of the limit | First use | On the CPU |\n|---|--:|---|--:|--:|\n")
@@ -75,12 +76,15 @@ func table(info device.Info, limits rates, results []result) string {
 	return out.String()
 }
 
-// chart draws bars on a logarithmic scale, without the limits and the series of sizes.
+// details are the benchmarks that only the table shows.
+var details = regexp.MustCompile(`^(Limit|Sizes|Hashes|Constraints)/|^Scan/.*Add`)
+
+// chart draws bars on a logarithmic scale.
 func chart(info device.Info, limits rates, results []result) string {
-	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.limit || strings.HasPrefix(r.name, "Sizes/") })
+	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return details.MatchString(r.name) })
 	const (
 		left, top, rowHeight, perDecade = 250, 76, 42, 88
-		shortest, decades               = 10 * time.Microsecond, 7
+		shortest, decades               = 10 * time.Microsecond, 6
 	)
 	series := []struct{ name, colour string }{
 		{"kernels", "#1b6ca8"}, {"with transfers", "#2a9d6f"}, {"first use", "#e9b44c"}, {"on the CPU, by a Go peer", "#9aa0a6"},
@@ -97,7 +101,7 @@ func chart(info device.Info, limits rates, results []result) string {
 		box(left, y, width, height, colour)
 		text(left+width+4, y+height-1, fmt.Sprintf(`font-size="%d"`, height+1), strings.TrimSuffix(milliseconds(d)+" ms, "+note, ", "))
 	}
-	width, height := left+decades*perDecade+80, top+len(results)*rowHeight+8
+	width, height := left+decades*perDecade+170, top+len(results)*rowHeight+8
 	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="13">`+"\n", width, height)
 	box(0, 0, width, height, "white")
 	text(12, 22, `font-size="16" font-weight="bold"`, fmt.Sprintf("starkgpu, %s on %s", info.Backend, info.Name))

@@ -13,17 +13,21 @@ func TestBatchInvert(t *testing.T) { dt.EachOf(t, testInvert[base], testInvert[e
 
 func testInvert[K field.Value](t *testing.T, d *device.Device) {
 	r := dt.Rand(t)
-	for _, s := range dt.Shapes[K](d, 512, 1024, 2048, 4096) {
+	for _, s := range dt.Shapes[K](d, 8, 16, 512, 1024, 2048) {
 		checkInverses(t, d, s.Rows, dt.Matrix[K](r, s.Rows, s.Cols))
+	}
+	if dt.Cramped(d) {
+		checkInverses(t, d, 37, dt.Matrix[K](r, 37, 4000)) // short columns, too many for one launch
+		return
 	}
 	// Zeros at the ends of each thread's, warp's and workgroup's share, and filling them.
 	const rows = 8200
 	for _, isZero := range []func(row int) bool{
 		func(int) bool { return true },
 		func(row int) bool { return row != 4097 },
-		func(row int) bool { return row%256 == 0 || row%32 == 31 },
-		func(row int) bool { return row%1024 < 256 },
-		func(row int) bool { return row == 0 || row == rows-1 || row%4096 == 4095 },
+		func(row int) bool { return row%128 == 0 || row%32 == 31 },
+		func(row int) bool { return row%1024 < 128 },
+		func(row int) bool { return row == 0 || row == rows-1 || row%2048 == 2047 },
 	} {
 		x := dt.NonZero[K](r, rows)
 		for row := range x {

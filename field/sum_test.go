@@ -23,7 +23,7 @@ func testSums[K, T field.Value](t *testing.T, d *device.Device) {
 		}
 		return sum
 	}
-	for i, s := range append(dt.Shapes[K](d, 256, 1024, 16384), dt.Shape{Rows: 2, Cols: 1025}) {
+	for i, s := range append(dt.Shapes[K](d, 256, 2048, 16384), dt.Shape{Rows: 2, Cols: 1025}) {
 		a, b, weights := dt.Matrix[K](r, s.Rows, s.Cols), dt.Matrix[T](r, s.Rows, s.Cols), dt.Random[K](r, s.Cols)
 		first, second := dt.Frame(t, d, s.Rows, a...).Buffer, dt.Frame(t, d, s.Rows, b...).Buffer
 
@@ -53,7 +53,7 @@ func TestPrefix(t *testing.T) { dt.EachOf(t, testPrefix[base], testPrefix[e2], t
 
 func testPrefix[K field.Value](t *testing.T, d *device.Device) {
 	r := dt.Rand(t)
-	for i, s := range dt.Shapes[K](d, dt.ScanTiles...) {
+	for i, s := range dt.Shapes[K](d, dt.ScanBlocks[K]()...) {
 		x := make([][]K, s.Cols)
 		for col := range x {
 			x[col] = dt.NonZero[K](r, s.Rows)

@@ -9,7 +9,8 @@ type Field[E any] interface {
 	Mul(x, y E) E
 	// Inverse is never given zero.
 	Inverse(x E) E
-	// Words and FromWords carry any element that the other methods take or return.
+	// Words and FromWords carry any element that the other methods take or
+	// return, in an even number of words. All zeros stand for 0.
 	Words(x E) []ir.Word
 	FromWords(words []ir.Word) E
 }
@@ -17,101 +18,152 @@ type Field[E any] interface {
 // Batch is a thread's share of a batch inversion.
 type Batch[E any] struct {
 	Count int
-	// Unrolled keeps the elements in registers, at the price of three copies of
-	// Mul for each. Otherwise there is a device loop, and Load runs twice for each.
-	Unrolled bool
-	Load     func(i ir.Word) E
-	Store    func(i ir.Word, inverse E)
+	Keep  Place
+	// InFlight is how many loads start together in a loop, and divides Count. 0 means 1.
+	InFlight int
+	// Load runs once for each element InRegisters, and otherwise again before its Store.
+	Load  func(i ir.Word) E
+	Store func(i ir.Word, inverse E)
 }
+
+// Place is where a thread's partial products wait for the inverse of the last.
+type Place int
+
+// The places. All but the registers are walked by device loops, and so need few copies of Mul.
+const (
+	InThreadMemory Place = iota
+	InWorkgroupMemory
+	InRegisters
+)
 
 // BatchInvert inverts every thread's elements by Montgomery's trick, and takes 0
 // to 0. All threads of the workgroup must reach it. Each multiplies up its own
 // elements; the first warp does the same with those products, and so makes the
 // only true inversions. No branch or address depends on the elements.
 //
-// It takes one element of workgroup memory for each thread.
+// The products take one element of workgroup memory for each thread.
 func BatchInvert[E any](b *ir.Builder, f Field[E], batch Batch[E]) {
 	products := newElements(f, b.Threads(), b.Shared, "products")
-	invertChain(b, f, batch, func(product E) E {
+	at := func(i ir.Word) ir.Word { return i.Mul(ir.Const(ir.WarpSize)).Add(b.Thread()) }
+	ofWarp := Batch[E]{
+		Count: b.Threads() / ir.WarpSize,
+		Load:  func(i ir.Word) E { return products.load(at(i)) },
+		Store: func(i ir.Word, inverse E) { products.store(at(i), inverse) },
+	}
+	if batch.Keep != InThreadMemory {
+		ofWarp.Keep = InRegisters
+	}
+	InvertChain(b, f, batch, func(product E) E {
 		products.store(b.Thread(), product)
 		b.Barrier()
-		b.If(b.Thread().Lt(ir.Const(ir.WarpSize)), func() {
-			at := func(i ir.Word) ir.Word { return i.Mul(ir.Const(ir.WarpSize)).Add(b.Thread()) }
-			invertChain(b, f, Batch[E]{
-				Count: b.Threads() / ir.WarpSize, Unrolled: batch.Unrolled,
-				Load:  func(i ir.Word) E { return products.load(at(i)) },
-				Store: func(i ir.Word, inverse E) { products.store(at(i), inverse) },
-			}, f.Inverse)
-		})
+		b.If(b.Thread().Lt(ir.Const(ir.WarpSize)), func() { InvertChain(b, f, ofWarp, f.Inverse) })
 		b.Barrier()
 		return products.load(b.Thread())
 	})
 }
 
-// invertChain uses 1/x[i] = (x[0]...x[i-1]) / (x[0]...x[i]), from the last
+// InvertChain is one thread's part of the trick, given a way to invert the product
+// of its elements. It uses 1/x[i] = (x[0]...x[i-1]) / (x[0]...x[i]), from the last
 // element back. A zero would wipe out the product, so 1 takes its place.
-func invertChain[E any](b *ir.Builder, f Field[E], batch Batch[E], invert func(E) E) {
-	orOne := func(x E) E { return f.FromWords(f.IsZero(x).SelectAll(f.Words(f.One()), f.Words(x))) }
-	unlessZero := func(x, inverse E) E { return f.FromWords(f.IsZero(x).SelectAll(f.Words(x), f.Words(inverse))) }
-
-	if batch.Unrolled {
-		x, upTo := make([]E, batch.Count), make([]E, batch.Count)
-		for i := range x {
-			x[i] = batch.Load(ir.Const(i))
-		}
-		upTo[0] = orOne(x[0])
-		for i := 1; i < len(x); i++ {
-			upTo[i] = f.Mul(upTo[i-1], orOne(x[i]))
-		}
-		inverse := invert(upTo[len(x)-1])
-		for i := len(x) - 1; i > 0; i-- {
-			batch.Store(ir.Const(i), unlessZero(x[i], f.Mul(inverse, upTo[i-1])))
-			inverse = f.Mul(inverse, orOne(x[i]))
-		}
-		batch.Store(ir.Const(0), unlessZero(x[0], inverse))
-		return
+func InvertChain[E any](b *ir.Builder, f Field[E], batch Batch[E], invert func(product E) E) {
+	c := chain[E]{b, f, batch}
+	if batch.Keep == InRegisters {
+		c.unrolled(invert)
+	} else {
+		c.looped(invert)
 	}
+}
 
-	before := newElements(f, batch.Count, b.Local, "before")
-	fold := func(initial E, step func(i ir.Word, state E) E) E {
-		return f.FromWords(b.Fold(ir.Const(0), ir.Const(batch.Count), f.Words(initial), func(i ir.Word, state []ir.Word) []ir.Word {
-			return f.Words(step(i, f.FromWords(state)))
-		}))
+type chain[E any] struct {
+	b *ir.Builder
+	f Field[E]
+	Batch[E]
+}
+
+func (c chain[E]) orOne(x E) E {
+	return c.f.FromWords(c.f.IsZero(x).SelectAll(c.f.Words(c.f.One()), c.f.Words(x)))
+}
+
+// finish stores the inverse of x, which is element i, or 0 if x is 0.
+func (c chain[E]) finish(i ir.Word, x, inverse E) {
+	words := c.f.Words(inverse)
+	c.Store(i, c.f.FromWords(c.f.IsZero(x).SelectAll(make([]ir.Word, len(words)), words)))
+}
+
+func (c chain[E]) unrolled(invert func(E) E) {
+	x, through := make([]E, c.Count), make([]E, c.Count)
+	for i := range x {
+		x[i] = c.Load(ir.Const(i))
 	}
-	product := fold(f.One(), func(i ir.Word, product E) E {
-		before.store(i, product)
-		return f.Mul(product, orOne(batch.Load(i)))
+	through[0] = c.orOne(x[0])
+	for i := 1; i < len(x); i++ {
+		through[i] = c.f.Mul(through[i-1], c.orOne(x[i]))
+	}
+	inverse := invert(through[len(x)-1])
+	for i := len(x) - 1; i > 0; i-- {
+		c.finish(ir.Const(i), x[i], c.f.Mul(inverse, through[i-1]))
+		inverse = c.f.Mul(inverse, c.orOne(x[i]))
+	}
+	c.finish(ir.Const(0), x[0], inverse)
+}
+
+func (c chain[E]) looped(invert func(E) E) {
+	declare, threads, thread := c.b.Local, 1, ir.Const(0)
+	if c.Keep == InWorkgroupMemory {
+		declare, threads, thread = c.b.Shared, c.b.Threads(), c.b.Thread()
+	}
+	before := newElements(c.f, c.Count*threads, declare, "before")
+	slot := func(i ir.Word) ir.Word { return i.Mul(ir.Const(threads)).Add(thread) }
+
+	product := c.walk(c.f.One(), func(n ir.Word) ir.Word { return n }, func(product E, i ir.Word, x E) E {
+		before.store(slot(i), product)
+		return c.f.Mul(product, c.orOne(x))
 	})
-	fold(invert(product), func(n ir.Word, inverse E) E {
-		i := ir.Const(batch.Count - 1).Sub(n)
-		x := batch.Load(i)
-		batch.Store(i, unlessZero(x, f.Mul(inverse, before.load(i))))
-		return f.Mul(inverse, orOne(x))
+	c.walk(invert(product), ir.Const(c.Count-1).Sub, func(inverse E, i ir.Word, x E) E {
+		c.finish(i, x, c.f.Mul(inverse, before.load(slot(i))))
+		return c.f.Mul(inverse, c.orOne(x))
 	})
 }
 
-// elements is an array of field elements, kept word by word so that neighbours lie in distinct banks.
+// walk takes a state through the elements, in the order that nth gives.
+func (c chain[E]) walk(initial E, nth func(n ir.Word) ir.Word, step func(state E, i ir.Word, x E) E) E {
+	xs := make([]E, max(c.InFlight, 1))
+	return c.f.FromWords(c.b.Fold(ir.Const(0), ir.Const(c.Count/len(xs)), c.f.Words(initial), func(round ir.Word, words []ir.Word) []ir.Word {
+		index := func(k int) ir.Word { return nth(round.Mul(ir.Const(len(xs))).Add(ir.Const(k))) }
+		for k := range xs {
+			xs[k] = c.Load(index(k))
+		}
+		state := c.f.FromWords(words)
+		for k, x := range xs {
+			state = step(state, index(k), x)
+		}
+		return c.f.Words(state)
+	}))
+}
+
+// elements is an array of field elements, kept by pairs of words so that neighbours lie in distinct banks.
 type elements[E any] struct {
 	field         Field[E]
 	array         *ir.Array
-	length, words int
+	length, pairs int
 }
 
 func newElements[E any](f Field[E], length int, declare func(string, int, int) *ir.Array, name string) elements[E] {
-	words := len(f.Words(f.One()))
-	return elements[E]{f, declare(name, length*words, 1), length, words}
+	pairs := len(f.Words(f.One())) / 2
+	return elements[E]{f, declare(name, length*pairs, 2), length, pairs}
 }
 
 func (e elements[E]) load(i ir.Word) E {
-	words := make([]ir.Word, e.words)
-	for w := range words {
-		words[w] = e.array.LoadAt(i, w*e.length)[0]
+	var words []ir.Word
+	for k := range e.pairs {
+		words = append(words, e.array.LoadAt(i, k*e.length)...)
 	}
 	return e.field.FromWords(words)
 }
 
 func (e elements[E]) store(i ir.Word, x E) {
-	for w, word := range e.field.Words(x) {
-		e.array.StoreAt(i, w*e.length, word)
+	words := e.field.Words(x)
+	for k := range e.pairs {
+		e.array.StoreAt(i, k*e.length, words[2*k:][:2]...)
 	}
 }

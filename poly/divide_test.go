@@ -29,7 +29,7 @@ func TestDivLinear(t *testing.T) {
 
 func testDivLinear[K, T field.Value](t *testing.T, d *device.Device) {
 	r := dt.Rand(t)
-	for _, s := range dt.Shapes[K](d, dt.ScanTiles...) {
+	for _, s := range dt.Shapes[K](d, dt.ScanBlocks[K]()...) {
 		f, z := dt.Matrix[T](r, s.Rows, s.Cols), dt.NonZero[K](r, 1)[0]
 		if s.Cols == 3 {
 			z = *new(K)

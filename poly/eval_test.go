@@ -58,8 +58,8 @@ func testEval[K, T field.Value](t *testing.T, d *device.Device) {
 		clear(points) // which the call has copied
 		dst.Holds(t, "Eval of "+s.String(), want...)
 	}
-	for i, s := range dt.Shapes[T](d, 256, 1024, 16384) {
-		check(s, dt.NonZero[K](r, 1+i%2))
+	for i, s := range dt.Shapes[T](d, 256, 2048, 16384) {
+		check(s, dt.NonZero[K](r, 1+i%4))
 	}
 	if dt.Cramped(d) {
 		if len(model.Terms(*new(K)))-len(model.Terms(*new(T))) == 2 {

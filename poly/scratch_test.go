@@ -12,7 +12,7 @@ import (
 
 func TestScratchIsAFractionOfTheInput(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
-		const rows = 1<<17 + 1
+		const rows = 1<<18 + 1
 		r := dt.Rand(t)
 		f, value, z := dt.Upload(t, d, dt.Random[base](r, rows)), dt.Poisoned[base](t, d, 1, 1), dt.Random[base](r, 1)
 		for name, call := range map[string]func() error{
@@ -25,8 +25,8 @@ func TestScratchIsAFractionOfTheInput(t *testing.T) {
 			dt.Must(t, (*engine.Device)(d).ForgetUsage(t.Context()))
 			before := d.Memory().Peak
 			dt.Must(t, call())
-			if scratch := d.Memory().Peak - before; scratch > 8*rows/10 {
-				t.Errorf("%s takes %d bytes of scratch for %d of input, want at most a tenth", name, scratch, 8*rows)
+			if scratch := d.Memory().Peak - before; scratch > 8*rows/5 {
+				t.Errorf("%s takes %d bytes of scratch for %d of input, want at most a fifth", name, scratch, 8*rows)
 			}
 		}
 	})

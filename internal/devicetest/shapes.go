@@ -152,5 +152,11 @@ func Tabulate[T any](rows, cols int, entry func(row, col int) T) [][]T {
 	return columns
 }
 
-// ScanTiles are the rows that a workgroup of a scan may take: 256 threads times an odd number.
-var ScanTiles = []int{256, 3 * 256, 5 * 256, 7 * 256, 9 * 256, 11 * 256, 13 * 256, 15 * 256}
+// ScanBlocks returns the numbers of rows of K at which a scan changes shape. In
+// levels, those are a thread's run, a tile of 128 runs and a tile of runs of runs.
+// Looking back, they are the tiles of 256 runs that fit 31 and 47 KiB.
+func ScanBlocks[K field.Value]() []int {
+	run := func(kib, threads int) int { return (kib<<10/threads/int(unsafe.Sizeof(*new(K))) - 1) | 1 }
+	short := max(5, run(12, 128))
+	return []int{short, 128 * short, 128 * short * short, 256 * run(31, 256), 256 * run(47, 256)}
+}

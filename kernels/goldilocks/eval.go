@@ -14,7 +14,7 @@ func Eval[K arith.Value](j *engine.Job, dst, src engine.View, points []K) {
 		return
 	}
 	src = apartFrom(j, dst, src)
-	perPoint := max(powerTableRows, engine.Groups(src.Rows(), reduceTileRows))
+	perPoint := max(powersOfPoint, engine.Groups(src.Rows(), reduceTileRows))
 	batch := max(1, scratchRows(j, dst)/perPoint)
 	for first := 0; first < len(points); first += batch {
 		some := points[first:min(first+batch, len(points))]

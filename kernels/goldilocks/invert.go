@@ -1,45 +1,96 @@
 package goldilocks
 
 import (
+	fr "github.com/consensys/gnark-crypto/field/goldilocks"
+
 	"github.com/starkgpu/starkgpu/internal/engine"
 	"github.com/starkgpu/starkgpu/internal/ir"
+	"github.com/starkgpu/starkgpu/internal/spec"
 	"github.com/starkgpu/starkgpu/kernels"
 )
 
 // invertKernel inverts Values as 1/x = adjugate(x) / norm(x). The norms are of
 // the base field, where Montgomery's trick is cheapest.
-type invertKernel variant
-
-type invertParams[W ir.Param] struct {
-	Grid     kernels.Grid[W]
-	Dst, Src engine.Layout[W]
+//
+// A true inversion is 73 multiplications in a row, and hiding that wait takes
+// tens of thousands of elements on each multiprocessor. Where workgroup memory
+// cannot hold them, a large matrix goes in two halves, and the threads' products
+// are inverted by the launches in between.
+type invertKernel struct {
+	degree uint8
+	part   invertPart
 }
 
-// inversesPerThread is as many as fit the registers.
-func inversesPerThread(degree int) int { return 16 >> (degree - 1) }
+type invertPart uint8
+
+const (
+	wholeInversion invertPart = iota
+	upToProducts
+	fromInverses
+)
+
+type invertParams[W ir.Param] struct {
+	Grid     kernels.Grid[W] // of threads, each of which takes rows that lie 2^RowBits apart
+	Dst, Src engine.Layout[W]
+	Rows     W
+}
+
+const invertThreads = 128
+
+// invertShape returns the elements of a thread, and where their partial products wait.
+func invertShape(target ir.Target, degree int) (count int, keep kernels.Place) {
+	if target.WorkgroupBytes >= 32<<10 {
+		return 16, kernels.InWorkgroupMemory
+	}
+	if degree == 3 {
+		return 4, kernels.InRegisters
+	}
+	return 8, kernels.InRegisters
+}
 
 func (k invertKernel) Build(b *ir.Builder) {
+	b.SetThreads(invertThreads)
 	p := ir.Params[invertParams[ir.Word]](b)
 	dst, src := b.Data("dst", 2), b.Data("src", 2)
-	f, count := NewField(b, variant(k).degree()), inversesPerThread(variant(k).degree())
+	f, base := NewField(b, int(k.degree)), invertible{NewField(b, 1)}
+	count, keep := invertShape(b.Target, f.Degree)
+
+	c := kernels.CellAt(b, p.Grid, 1, ir.Const(0))
+	first := c.Row.ShrBy(p.Grid.RowBits).ShlBy(p.Grid.RowBits).Mul(ir.Const(count - 1)).Add(c.Row)
+	row := func(i ir.Word) ir.Word { return first.Add(i.ShlBy(p.Grid.RowBits)) }
+	end := c.Inside.Select(p.Rows, ir.Const(0))
 	adjugates := map[ir.Word]Value{}
-	kernels.BatchInvert(b, invertible{NewField(b, 1)}, kernels.Batch[Value]{
-		Count: count, Unrolled: true,
+	batch := kernels.Batch[Value]{
+		Count: count, Keep: keep, InFlight: 8 >> (f.Degree - 1),
 		Load: func(i ir.Word) Value {
-			x := Load(src, kernels.CellAt(b, p.Grid, count, i).In(p.Src), f.Degree)
+			x := Load(src, engine.Index(p.Src, row(i).Min(p.Rows.Sub(ir.Const(1))), c.Col), f.Degree)
 			if f.Degree > 1 {
 				adjugates[i], x = f.adjugate(x)
 			}
-			return x
+			// Past the end lies another thread's row, which may change between two loads.
+			return f.Select(row(i).Lt(end), x, base.Zero())
 		},
 		Store: func(i ir.Word, inverse Value) {
 			if f.Degree > 1 {
 				inverse = f.Mul(adjugates[i], inverse)
 			}
-			c := kernels.CellAt(b, p.Grid, count, i)
-			b.If(c.Inside, func() { Store(dst, c.In(p.Dst), inverse) })
+			b.If(row(i).Lt(end), func() { Store(dst, engine.Index(p.Dst, row(i), c.Col), inverse) })
 		},
-	})
+	}
+
+	switch k.part {
+	case wholeInversion:
+		kernels.BatchInvert(b, base, batch)
+	case upToProducts:
+		batch.Store = func(ir.Word, Value) {} // so the way back is unused, and dropped
+		kernels.InvertChain(b, base, batch, func(product Value) Value {
+			Store(dst, b.Global(), product)
+			return product
+		})
+	case fromInverses:
+		inverse := Load(b.Data("inverses", 2), b.Global(), 1)
+		kernels.InvertChain(b, base, batch, func(Value) Value { return inverse })
+	}
 }
 
 // adjugate returns the y for which x * y is the norm of x, and that norm, which is zero only if x is.
@@ -76,9 +127,24 @@ func (f invertible) Inverse(x Value) Value {
 
 // BatchInvert sets dst to 1/src, or to 0 where src is 0.
 func BatchInvert(j *engine.Job, dst, src engine.View) {
+	degree := uint8(Degree(dst))
+	count, keep := invertShape(j.Target(), Degree(dst))
+	step := min(invertThreads, 1<<spec.Log(engine.Groups(dst.Rows(), count)))
+	threadRows := step * engine.Groups(dst.Rows(), step*count)
 	for lo, hi := range engine.Pieces(dst.Cols(), dst.Cols(), dst, src) {
 		to, from := dst.Columns(lo, hi), src.Columns(lo, hi)
-		grid, groups := kernels.NewGrid(to.Rows(), to.Cols(), inversesPerThread(Degree(dst))*ir.MaxThreads)
-		engine.Launch(j, invertKernel(variantOf(0, Degree(dst), 0)), groups, &invertParams[uint32]{grid, to.Layout(), from.Layout()}, to, from)
+		grid, groups := kernels.NewGrid(threadRows, to.Cols(), invertThreads)
+		p := invertParams[uint32]{grid, to.Layout(), from.Layout(), uint32(to.Rows())}
+		// The halves pay only if there is much to do, and if a thread's product stands for several rows.
+		if keep != kernels.InRegisters || to.Rows() < count || to.Rows()*to.Cols() <= scratchRows(j, dst)/2 {
+			engine.Launch(j, invertKernel{degree, wholeInversion}, groups, &p, to, from)
+			continue
+		}
+		j.Scope(func() {
+			products := j.Scratch(groups*invertThreads, 1, fr.Bytes)
+			engine.Launch(j, invertKernel{degree, upToProducts}, groups, &p, products, from)
+			BatchInvert(j, products, products)
+			engine.Launch(j, invertKernel{degree, fromInverses}, groups, &p, to, from, products)
+		})
 	}
 }

@@ -1,6 +1,8 @@
 package goldilocks
 
 import (
+	"slices"
+
 	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/internal/spec"
 )
@@ -41,6 +43,14 @@ func (f runs) join(near, far, power Value) Value {
 		return f.Add(near, f.Mul(far, power))
 	}
 	return f.Add(near, far)
+}
+
+// joinAll returns the result for xs and then last, each of which lies power beyond the one before.
+func (f runs) joinAll(xs []Value, last, power Value) Value {
+	for _, x := range slices.Backward(xs) {
+		last = f.join(x, last, power)
+	}
+	return last
 }
 
 // gather joins the x of all threads, which all must reach it, and returns that in

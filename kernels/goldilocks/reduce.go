@@ -7,14 +7,14 @@ import (
 	"github.com/starkgpu/starkgpu/kernels"
 )
 
-// reduceKernel makes one Value of each tile of rows. It does so for each of
+// reduceKernel adds, evaluates or dots each tile of rows. It does so for each of
 // several lanes: the points of an evaluation, or the weight vectors of a dot product.
 type reduceKernel variant
 
 type reduceParams[W ir.Param] struct {
-	Dst, Src, Weights laneLayout[W] // Dst has a row for each tile
-	Rows, TileRows    W
-	Lanes, Tiles      W
+	Powers             [paramPoints * powersOfPoint]scalar[W]
+	Dst, Src, Weights  laneLayout[W] // Dst has a row for each tile
+	Rows, Lanes, Tiles W
 }
 
 // laneLayout puts the matrix of lane l at an offset of l * Step.
@@ -24,6 +24,7 @@ type laneLayout[W ir.Param] struct {
 }
 
 func (k reduceKernel) Build(b *ir.Builder) {
+	b.StartEarly()
 	p := ir.Params[reduceParams[ir.Word]](b)
 	dst, src, weights := b.Data("dst", 2), b.Data("src", 2), b.Data("weights", 2)
 	f, g := newRuns(b, variant(k)), NewField(b, variant(k).operandDegree())
@@ -34,44 +35,51 @@ func (k reduceKernel) Build(b *ir.Builder) {
 		return engine.Index(l.Layout, lane.Mul(l.Step), col).Add(row)
 	}
 	weight := func(row ir.Word) Value { return Load(weights, at(p.Weights, row), f.Degree) }
+	power := func(k ir.Word) Value {
+		if f.op != evaluating {
+			return nil
+		}
+		inParams := f.param(ir.ParamAt(p.Powers[:], lane.Min(ir.Const(paramPoints-1)).Mul(ir.Const(powersOfPoint)).Add(k)))
+		return f.when(ir.Const(paramPoints).Lt(p.Lanes), inParams, func() Value { return weight(k) })
+	}
 
-	// At step s, thread t takes row 256 s + t of the tile.
-	first, unroll := tile.Mul(p.TileRows), stepsInFlight(variant(k))
-	last := p.Rows.Sub(first).Min(p.TileRows).Sub(ir.Const(1))
-	rounds, _ := last.Add(ir.Const(unroll * ir.MaxThreads)).DivMod(ir.Const(unroll * ir.MaxThreads))
-	total := f.iterate(ir.Const(0), rounds, f.empty(), func(round ir.Word, total Value) Value {
+	// At step s, thread t takes row 256 s + t of the tile. The last steps come first, for Horner's rule.
+	first, unroll := tile.Mul(ir.Const(reduceTileRows)), stepsInFlight(variant(k))
+	last := p.Rows.Sub(first).Min(ir.Const(reduceTileRows)).Sub(ir.Const(1))
+	lastRound, _ := last.DivMod(ir.Const(unroll * b.Threads()))
+	steps := make([]Value, unroll) // z^256, z^512, ...
+	for i := range steps {
+		steps[i] = power(ir.Const(threadBits + i))
+	}
+	total := f.iterate(ir.Const(0), lastRound.Add(ir.Const(1)), f.Zero(), func(round ir.Word, total Value) Value {
 		xs, ws := make([]Value, unroll), make([]Value, unroll)
 		for i := range xs {
-			step := round.Mul(ir.Const(unroll)).Add(ir.Const(i))
-			position := step.Shl(threadBits).Add(b.Thread())
+			position := lastRound.Sub(round).Mul(ir.Const(unroll * b.Threads())).Add(b.Thread()).Add(ir.Const(i * b.Threads()))
 			row := first.Add(position.Min(last))
-			xs[i] = g.Select(position.Le(last), Load(src, at(p.Src, row), g.Degree), f.empty()[:g.Degree])
-			if f.op == evaluating {
-				row = step.Add(ir.Const(threadBits))
+			xs[i] = g.Select(position.Le(last), Load(src, at(p.Src, row), g.Degree), g.Zero())
+			if f.op == dotting {
+				ws[i] = weight(row)
 			}
-			ws[i] = weight(row)
 		}
-		if f.op == evaluating || f.op == dotting {
+		switch {
+		case f.op == dotting:
 			return f.addProducts(total, ws, xs)
+		case f.Degree > g.Degree: // products with coefficients are cheaper than those of Horner's rule
+			return f.addProducts(f.join(append(xs[0], f.Zero()[g.Degree:]...), total, steps[unroll-1]), steps[:unroll-1], xs[1:])
 		}
-		for _, x := range xs {
-			total = f.join(total, x, nil)
-		}
-		return total
+		return f.joinAll(xs, total, steps[0])
 	})
-	total = f.gather(total, weight)
+	total = f.gather(total, power)
 	b.If(b.Thread().IsZero(), func() { Store(dst, at(p.Dst, tile), total) })
 }
 
-// stepsInFlight is how many loads a thread starts before it needs the first.
-func stepsInFlight(v variant) int { return cellsPerThread(v.operandDegree()) }
-
-// addProducts returns sum + x[0] y[0] + x[1] y[1] + ...
-func (f Field) addProducts(sum Value, x, y []Value) Value {
-	for i := range x {
-		sum = f.Add(sum, f.Mul(x[i], y[i]))
+// stepsInFlight is how many loads a thread starts before it needs the first. Base
+// coefficients at an extension's point share one full product among so many.
+func stepsInFlight(v variant) int {
+	if v.operation() == evaluating && v.degree() > v.operandDegree() {
+		return maxStepsInFlight
 	}
-	return sum
+	return cellsPerThread(v.operandDegree())
 }
 
 // lanes is a matrix for each lane: view, and the same moved on by multiples of step elements.
@@ -97,38 +105,47 @@ type reduction[K arith.Value] struct {
 const reduceTileRows = 64 * ir.MaxThreads
 
 // tiles sets a row of dst for each tile. The points are taken to the given power.
-func (r reduction[K]) tiles(j *engine.Job, dst lanes, tileRows, exponent int) {
-	v := variantOf(r.op, arith.Degree[K](), Degree(r.src.view))
-	switch r.op {
-	case evaluating:
-		unroll := stepsInFlight(v)
-		r.weights = powerTable(j, r.points, exponent, unroll*engine.Groups(min(r.rows, tileRows), unroll*ir.MaxThreads))
-	case adding, multiplying:
-		r.weights = r.src
+func (r reduction[K]) tiles(j *engine.Job, dst lanes, exponent int) {
+	tiles := engine.Groups(r.rows, reduceTileRows)
+	p := reduceParams[uint32]{Rows: uint32(r.rows), Lanes: uint32(r.count), Tiles: uint32(tiles)}
+	if r.op != dotting {
+		r.weights = r.src // which is bound, and not read
 	}
-	tiles := engine.Groups(r.rows, tileRows)
-	engine.Launch(j, reduceKernel(v), r.count*tiles*dst.view.Cols(), &reduceParams[uint32]{
-		dst.layout(), r.src.layout(), r.weights.layout(), uint32(r.rows), uint32(tileRows), uint32(r.count), uint32(tiles),
-	}, dst.view, r.src.view, r.weights.view)
+	if r.op == evaluating {
+		var onStack [len(p.Powers)]K
+		powers := onStack[:0]
+		for _, z := range r.points {
+			powers = appendPowers(powers, arith.Pow(z, exponent))
+		}
+		if r.count > paramPoints {
+			r.weights = lanes{engine.Constants(j, powers), powersOfPoint}
+		} else {
+			for i, power := range powers {
+				p.Powers[i] = scalarOf(power)
+			}
+		}
+	}
+	p.Dst, p.Src, p.Weights = dst.layout(), r.src.layout(), r.weights.layout()
+	kernel := reduceKernel(variantOf(r.op, arith.Degree[K](), Degree(r.src.view)))
+	engine.Launch(j, kernel, r.count*tiles*dst.view.Cols(), &p, dst.view, r.src.view, r.weights.view)
 }
 
-// powerTableRows is the most that a point takes of a powerTable.
-const powerTableRows = threadBits + reduceTileRows/ir.MaxThreads
+const (
+	maxStepsInFlight = 8
+	powersOfPoint    = threadBits + maxStepsInFlight
+	// Up to paramPoints have their powers among the parameters, since an upload takes as long as millions of rows.
+	paramPoints = 3
+)
 
-// powerTable holds for each z = point^exponent the z^(2^k) that join threads, and then z^(256 s) for each step.
-func powerTable[K arith.Value](j *engine.Job, points []K, exponent, steps int) lanes {
-	var onStack [powerTableRows]K
-	table := onStack[:0]
-	for _, z := range points {
-		z = arith.Pow(z, exponent)
-		for range threadBits {
-			table, z = append(table, z), arith.Mul(z, z)
-		}
-		for s, power := 0, arith.One[K](); s < steps; s++ {
-			table, power = append(table, power), arith.Mul(power, z)
-		}
+// appendPowers appends the z^(2^k) that join threads, and then the z^256, z^512, ... that join steps.
+func appendPowers[K arith.Value](powers []K, z K) []K {
+	for range threadBits {
+		powers, z = append(powers, z), arith.Mul(z, z)
 	}
-	return lanes{engine.Constants(j, table), threadBits + steps}
+	for s, power := 0, z; s < maxStepsInFlight; s++ {
+		powers, power = append(powers, power), arith.Mul(power, z)
+	}
+	return powers
 }
 
 // into sets row l of dst to the result for lane l.
@@ -137,12 +154,12 @@ func (r reduction[K]) into(j *engine.Job, dst engine.View) {
 	for ; r.rows > reduceTileRows; exponent *= reduceTileRows {
 		tiles := engine.Groups(r.rows, reduceTileRows)
 		totals := lanes{j.Scratch(tiles*r.count, dst.Cols(), dst.ElementBytes()), tiles}
-		r.tiles(j, totals, reduceTileRows, exponent)
+		r.tiles(j, totals, exponent)
 		if r.src, r.rows = totals, tiles; r.op == dotting {
 			r.op = adding
 		}
 	}
-	r.tiles(j, lanes{dst, 1}, reduceTileRows, exponent)
+	r.tiles(j, lanes{dst, 1}, exponent)
 }
 
 // scratchRows bounds the scratch columns of an operation that can work in parts.

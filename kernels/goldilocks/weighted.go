@@ -24,7 +24,7 @@ func (k weightedKernel) Build(b *ir.Builder) {
 	p := ir.Params[weightedParams[ir.Word]](b)
 	dst, src, weights := b.Data("dst", 2), b.Data("src", 2), b.Table("weights", 2)
 	f, g := NewField(b, variant(k).degree()), NewField(b, variant(k).operandDegree())
-	row, unroll := b.Global(), stepsInFlight(variant(k))
+	row, unroll := b.Global(), cellsPerThread(g.Degree)
 	b.If(row.Lt(p.Rows), func() {
 		at := p.Dst.Offset.Add(row)
 		earlier := f.when(p.Continues.NonZero(), f.Zero(), func() Value { return Load(dst, at, f.Degree) })

@@ -36,7 +36,8 @@ func TestInChromium(t *testing.T) {
 	t.Run("operations", func(t *testing.T) {
 		output := test(t, ".")
 		for _, kernel := range kernelTypes(t) {
-			if !strings.Contains(output, "compiled "+kernel+"\n") {
+			// Looking back needs forward progress, which no browser promises.
+			if kernel != "goldilocks.lookBackKernel" && !strings.Contains(output, "compiled "+kernel+"\n") {
 				t.Errorf("nothing in this package puts %s through Chromium's compiler", kernel)
 			}
 		}

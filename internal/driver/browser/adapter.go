@@ -31,7 +31,7 @@ func describe(adapter js.Value) driver.Info {
 	limit := func(name string) int { return adapter.Get("limits").Get(name).Int() }
 	// Most browsers withhold the description, which could identify the user.
 	family := strings.TrimSpace(about.Get("vendor").String() + " " + about.Get("architecture").String())
-	return driver.Info{
+	info := driver.Info{
 		Name:          cmp.Or(about.Get("description").String(), family, "unnamed adapter"),
 		Software:      about.Get("isFallbackAdapter").Truthy(),
 		MaxAllocation: int64(min(limit("maxStorageBufferBindingSize"), limit("maxBufferSize"), longestColumn)) &^ 255,
@@ -40,6 +40,10 @@ func describe(adapter js.Value) driver.Info {
 			MaxBuffers:     min(limit("maxStorageBuffersPerShaderStage"), 32),
 		},
 	}
+	if info.Software { // its memory is the host's, which it would take to the last byte
+		info.TotalBytes = driver.HostMemory()
+	}
+	return info
 }
 
 func list() ([]driver.Info, error) {

@@ -145,7 +145,7 @@ func TestOutOfMemory(t *testing.T) {
 	}
 	outOfMemory(driver.Upload, mostStaging+4)
 
-	// A software adapter would take all the machine's memory first, so the error is put in by hand.
+	// No size is sure to exhaust every adapter, so the browser's error is put in by hand.
 	script(g, `
 		const filters = [], prototype = GPUDevice.prototype;
 		device.pushErrorScope = (filter) => filters.push(filter) && prototype.pushErrorScope.call(device, filter);

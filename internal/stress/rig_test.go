@@ -151,12 +151,12 @@ func dropCaches(t testing.TB, d *device.Device) {
 }
 
 // expectNoLeak fails the test unless the driver comes back to holding what it did.
-// An allocation that a call has given up on may still be on its way.
+// An allocation that a call has given up on may still be on its way, or may have been then.
 func expectNoLeak(w *world, p *probe, before holdings) {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
 		dropCaches(w.t, w.d)
 		now := p.holdings()
-		if now.allocations == before.allocations && now.bytes == before.bytes {
+		if now.allocations <= before.allocations && now.bytes <= before.bytes {
 			return
 		}
 		if time.Now().After(deadline) {

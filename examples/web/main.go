@@ -65,7 +65,7 @@ func serve(ctx context.Context, port int) error {
 func build(ctx context.Context, dir string) (http.Handler, error) {
 	program := filepath.Join(dir, "demo.wasm")
 	if output, err := wasm.Go(ctx, "build", "-o", program, demo).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building the demo, which needs the working folder to be in the module: %w\n%s", err, output)
+		return nil, fmt.Errorf("go build %s: %w\n%s", demo, err, output)
 	}
 	site, err := wasm.Serve(ctx, program)
 	if err != nil {

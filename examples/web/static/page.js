@@ -78,5 +78,7 @@ function show(message) {
 }
 
 const worker = new Worker("worker.js");
+/** @param {MessageEvent<Message>} event */
 worker.onmessage = (event) => show(event.data);
+/** @param {ErrorEvent} event */
 worker.onerror = (event) => show({ kind: "failed", text: event.message ?? "the worker did not load" });

@@ -30,6 +30,11 @@ var quieten = sync.OnceFunc(func() {
 // loaders and drivers do not survive on two threads at once.
 var enumerating sync.Mutex
 
+// pinned says that the first instance has been made. It is never released, since
+// the last one to go unloads the Vulkan driver, and after NVIDIA's has been
+// unloaded, opening a CUDA device can end in a segmentation fault.
+var pinned bool
+
 // withAdapters lends use the adapters of a new instance, best first. Each device
 // has an instance of its own, so that its mutex guards all that it touches.
 func withAdapters(use func([]*wgpu.Adapter) error) error {
@@ -37,7 +42,10 @@ func withAdapters(use func([]*wgpu.Adapter) error) error {
 	enumerating.Lock()
 	defer enumerating.Unlock()
 	instance := createInstance()
-	defer instance.Release()
+	if pinned {
+		defer instance.Release()
+	}
+	pinned = true
 	adapters := instance.EnumerateAdapters(nil)
 	if len(adapters) == 0 {
 		return errors.New("no adapter; " + installHint())

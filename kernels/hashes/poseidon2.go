@@ -59,7 +59,7 @@ func (p poseidon[R, S]) permute(words []ir.Word) []ir.Word {
 	width := p.instance.Width()
 	sums := func(words []ir.Word) []S { return unflatten(words, width, p.SumFromWords) }
 	input := unflatten(words, width, func(w []ir.Word) R { return p.Reduce(p.Lift(goldilocks.ElemOf(w))) })
-	words = p.repeat(poseidon2.FullRounds, flatten(p.external(input), p.SumWords), func(round ir.Word, words []ir.Word) []ir.Word {
+	words = p.b.Fold(ir.Const(0), ir.Const(poseidon2.FullRounds), flatten(p.external(input), p.SumWords), func(round ir.Word, words []ir.Word) []ir.Word {
 		words = p.b.When(round.Eq(ir.Const(poseidon2.FullRounds/2)), words, func() []ir.Word {
 			return flatten(p.partialRounds(apply(sums(words), p.Reduce)), p.SumWords)
 		})
@@ -76,7 +76,7 @@ func (p poseidon[R, S]) permute(words []ir.Word) []ir.Word {
 // the back, until it has come round. Unrolled, they outgrow the instruction cache.
 func (p poseidon[R, S]) sBoxes(state []R) []R {
 	const together = 4
-	words := p.repeat(len(state)/together, flatten(state, p.Words), func(_ ir.Word, words []ir.Word) []ir.Word {
+	words := p.b.Fold(ir.Const(0), ir.Const(len(state)/together), flatten(state, p.Words), func(_ ir.Word, words []ir.Word) []ir.Word {
 		x := unflatten(words, len(state), p.FromWords)
 		return flatten(slices.Concat(x[together:], apply(x[:together], p.sBox)), p.Words)
 	})
@@ -85,17 +85,12 @@ func (p poseidon[R, S]) sBoxes(state []R) []R {
 
 func (p poseidon[R, S]) partialRounds(state []R) []S {
 	width := len(state)
-	words := p.repeat(poseidon2.PartialRounds, flatten(state, p.Lane), func(round ir.Word, words []ir.Word) []ir.Word {
+	words := p.b.Fold(ir.Const(0), ir.Const(poseidon2.PartialRounds), flatten(state, p.Lane), func(round ir.Word, words []ir.Word) []ir.Word {
 		lanes := unflatten(words, width, slices.Clone[[]ir.Word])
 		lanes[0] = p.Lane(p.sBox(p.addConstant(p.FromLane(lanes[0]), round, poseidon2.FullRounds*width)))
 		return slices.Concat(p.Diffuse(lanes, p.instance.Diagonal)...)
 	})
 	return unflatten(words, width, p.FromLane)
-}
-
-// repeat is a device loop whose count the driver cannot see, lest it unroll it. No launch has 2^31 workgroups.
-func (p poseidon[R, S]) repeat(count int, state []ir.Word, step func(i ir.Word, state []ir.Word) []ir.Word) []ir.Word {
-	return p.b.Fold(ir.Const(0), ir.Const(count).Add(p.b.Group().Shr(31)), state, step)
 }
 
 // addConstant returns x plus round constant number at + offset.

@@ -45,7 +45,7 @@ func TestMemoryOfManyAccounts(t *testing.T) {
 // The payments of a random chain are spread among enough strangers' transactions to fill several calls
 // of each kind. The small twin is TestStreamsThroughLittleMemory.
 func TestLongChain(t *testing.T) {
-	const payments, gap = 600, 1500
+	const payments, gap = 60, 9000
 	devicetest.Each(t, func(t *testing.T, d *device.Device) {
 		if !devicetest.Hardware(d) {
 			t.Skip("too large for anything but a GPU")

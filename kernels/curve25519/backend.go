@@ -19,7 +19,7 @@ const (
 	concurrency = 8
 	// queuedSifts is how many of them may have their multiplications queued. The device works in order, so with
 	// more, the short second steps of all the calls would come last, and nothing would overlap the host's work on them.
-	queuedSifts = 2
+	queuedSifts = 3
 
 	// A call of this many ladders takes an H100 about 10 ms in WGSL, and a software device a few seconds.
 	mostLadders, mostSoftwareLadders = 1 << 17, 1 << 11

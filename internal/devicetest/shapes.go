@@ -154,9 +154,8 @@ func Tabulate[T any](rows, cols int, entry func(row, col int) T) [][]T {
 
 // ScanBlocks returns the numbers of rows of K at which a scan changes shape. In
 // levels, those are a thread's run, a tile of 128 runs and a tile of runs of runs.
-// Looking back, they are the tiles of 256 runs that fit 31 and 47 KiB.
+// Looking back, the tile is twice as large.
 func ScanBlocks[K field.Value]() []int {
-	run := func(kib, threads int) int { return (kib<<10/threads/int(unsafe.Sizeof(*new(K))) - 1) | 1 }
-	short := max(5, run(12, 128))
-	return []int{short, 128 * short, 128 * short * short, 256 * run(31, 256), 256 * run(47, 256)}
+	run := func(kib int) int { return max(5, (kib<<10/128/int(unsafe.Sizeof(*new(K)))-1)|1) }
+	return []int{run(12), 128 * run(12), 128 * run(12) * run(12), 128 * run(24)}
 }

@@ -88,6 +88,12 @@ func (a Atomics) Load(i Word) Word { return a.m.access(opAtomicLoad, 1, i).words
 // Store sets word i.
 func (a Atomics) Store(i, x Word) { a.m.access(opAtomicStore, 0, i, x) }
 
+// LoadFour returns the words from i, a multiple of 4. It is one access in PTX, but only each word is atomic.
+func (a Atomics) LoadFour(i Word) []Word { return a.m.access(opAtomicLoad, 4, i).words() }
+
+// StoreFour is to Store as LoadFour is to Load.
+func (a Atomics) StoreFour(i Word, x [4]Word) { a.m.access(opAtomicStore, 0, i, x[:]...) }
+
 // Add adds x to word i and returns what it held.
 func (a Atomics) Add(i, x Word) Word { return a.m.access(opAtomicAdd, 1, i, x).words()[0] }
 

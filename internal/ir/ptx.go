@@ -235,6 +235,8 @@ func (p *ptxPrinter) chained(n *node) {
 	p.line("%s%s.u32 %s, %s;", form.name, form.half, p.define(n, 1), strings.Join(a, ", "))
 }
 
+var ptxWords = map[int]string{1: "u32", 4: "v4.u32"}
+
 func (p *ptxPrinter) access(n *node) {
 	at, a := p.address(n), p.operands(n.args[1:])
 	switch n.op {
@@ -243,9 +245,9 @@ func (p *ptxPrinter) access(n *node) {
 	case opStore:
 		p.line("st.%s %s, %s;", p.typeOf(n.memory), at, ptxVector(a))
 	case opAtomicLoad:
-		p.line("ld.volatile.global.u32 %s, %s;", p.define(n, 1), at)
+		p.line("ld.volatile.global.%s %s, %s;", ptxWords[n.results], p.define(n, n.results), at)
 	case opAtomicStore:
-		p.line("st.volatile.global.u32 %s, %s;", at, a[0])
+		p.line("st.volatile.global.%s %s, %s;", ptxWords[len(a)], at, ptxVector(a))
 	case opAtomicAdd:
 		p.line("atom.global.add.u32 %s, %s, %s;", p.define(n, 1), at, a[0])
 	case opAtomicMin:

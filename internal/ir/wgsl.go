@@ -203,7 +203,22 @@ func (p *wgslPrinter) items(n *node) []string {
 }
 
 // atomic names the word of an atomic access, whose binding is never narrower.
-func (p *wgslPrinter) atomic(n *node) string { return "&" + p.items(n)[0] }
+func (p *wgslPrinter) atomic(n *node, word int) string {
+	moved := *n
+	moved.imm += uint32(word)
+	return "&" + p.items(&moved)[0]
+}
+
+func (p *wgslPrinter) atomicLoad(n *node) string {
+	words := make([]string, n.results)
+	for k := range words {
+		words[k] = "atomicLoad(" + p.atomic(n, k) + ")"
+	}
+	if len(words) == 1 {
+		return words[0]
+	}
+	return wgslType(len(words)) + "(" + strings.Join(words, ", ") + ")"
+}
 
 func (p *wgslPrinter) load(n *node) string {
 	items := p.items(n)
@@ -241,7 +256,9 @@ func (p *wgslPrinter) statement(n *node) {
 	case opStore:
 		p.store(n)
 	case opAtomicStore:
-		p.line("atomicStore(%s, %s);", p.atomic(n), a[1])
+		for k, word := range a[1:] {
+			p.line("atomicStore(%s, %s);", p.atomic(n, k), word)
+		}
 	case opBarrier:
 		p.line("workgroupBarrier();")
 	case opIf:
@@ -310,11 +327,11 @@ func (p *wgslPrinter) expression(n *node, a []string) string {
 	case opLoad:
 		return p.load(n)
 	case opAtomicLoad:
-		return fmt.Sprintf("atomicLoad(%s)", p.atomic(n))
+		return p.atomicLoad(n)
 	case opAtomicAdd:
-		return fmt.Sprintf("atomicAdd(%s, %s)", p.atomic(n), a[1])
+		return fmt.Sprintf("atomicAdd(%s, %s)", p.atomic(n, 0), a[1])
 	case opAtomicMin:
-		return fmt.Sprintf("atomicMin(%s, %s)", p.atomic(n), a[1])
+		return fmt.Sprintf("atomicMin(%s, %s)", p.atomic(n, 0), a[1])
 	}
 	form := wgslForms[n.op]
 	for _, name := range form.emulation {

@@ -113,16 +113,24 @@ type invertible struct{ Field }
 // Inverse returns x^(p-2), in 73 multiplications. With ones(k) = x^(2^k - 1) and
 // u = ones(31)^2, that is u^(2^32) * u * x.
 func (f invertible) Inverse(x Value) Value {
-	square := func(x Value) Value { return f.Mul(x, x) }
-	squared := func(x Value, times ir.Word) Value {
-		return f.iterate(ir.Const(0), times, x, func(_ ir.Word, x Value) Value { return square(x) })
+	// ones(2k + 1) = (ones(k)^(2^k) * ones(k))^2 * x
+	ones := x
+	for k := 1; k < 31; k = 2*k + 1 {
+		ones = f.Mul(f.squared(f.Mul(f.squared(ones, k), ones), 1), x)
 	}
-	// ones(2k + 1) = (ones(k)^(2^k) * ones(k))^2 * x, for k = 1, 3, 7 and 15.
-	u := square(f.iterate(ir.Const(1), ir.Const(5), x, func(i ir.Word, ones Value) Value {
-		k := ir.Const(1).ShlBy(i).Sub(ir.Const(1))
-		return f.Mul(square(f.Mul(squared(ones, k), ones)), x)
-	}))
-	return f.Mul(squared(u, ir.Const(32)), f.Mul(u, x))
+	u := f.squared(ones, 1)
+	return f.Mul(f.squared(u, 32), f.Mul(u, x))
+}
+
+// squared returns x^(2^times). The whole workgroup waits for it, so it is a loop only where a product is long code.
+func (f invertible) squared(x Value, times int) Value {
+	if times > 1 && !f.Base.B.Target.WideMultiply {
+		return f.iterate(ir.Const(0), ir.Const(times), x, func(_ ir.Word, x Value) Value { return f.Mul(x, x) })
+	}
+	for range times {
+		x = f.Mul(x, x)
+	}
+	return x
 }
 
 // BatchInvert sets dst to 1/src, or to 0 where src is 0.

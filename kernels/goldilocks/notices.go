@@ -18,11 +18,11 @@ type noticeBoard struct {
 // The kinds of notice.
 var tileTotal, throughTile = ir.Const(0), ir.Const(1)
 
-// noticeWords is the size of a notice. They lie close together, since each workgroup reads hundreds.
-func noticeWords(degree int) int { return 2*degree + 1 }
+// noticeWords holds a Value of any degree, and is a whole sector of the cache.
+const noticeWords = 8
 
-func newNoticeBoard(j *engine.Job, groups, degree int) engine.View {
-	board := j.Scratch((1+2*groups)*noticeWords(degree), 1, 4)
+func newNoticeBoard(j *engine.Job, groups int) engine.View {
+	board := j.Scratch((1+2*groups)*noticeWords, 1, 4)
 	j.Clear(board)
 	return board
 }
@@ -36,29 +36,33 @@ func (n noticeBoard) ticket() ir.Word {
 	return drawn.Load(zero)[0]
 }
 
-// word returns the place of word i of a workgroup's notice.
-func (n noticeBoard) word(ticket, kind ir.Word, i int) ir.Word {
-	return ticket.Shl(1).Add(kind).Add(ir.Const(1)).Mul(ir.Const(noticeWords(n.f.Degree))).Add(ir.Const(i))
+// at returns the first word of a workgroup's notice.
+func (noticeBoard) at(ticket, kind ir.Word) ir.Word {
+	return ticket.Shl(1).Add(kind).Add(ir.Const(1)).Mul(ir.Const(noticeWords))
 }
 
 func (n noticeBoard) post(ticket, kind ir.Word, x Value) {
 	words, lowest := n.f.Words(x), ir.Const(1)
 	for i, w := range words {
-		n.words.Store(n.word(ticket, kind, i), w.Or(ir.Const(1)))
-		lowest = lowest.Or(w.Low(1).Shl(1 + i))
+		words[i], lowest = w.Or(ir.Const(1)), lowest.Or(w.Low(1).Shl(1+i))
 	}
-	n.words.Store(n.word(ticket, kind, len(words)), lowest)
+	var notice [noticeWords]ir.Word
+	for i, size := 0, copy(notice[:], append(words, lowest)); i < size; i += 4 {
+		n.words.StoreFour(n.at(ticket, kind).Add(ir.Const(i)), [4]ir.Word(notice[i:]))
+	}
 }
 
 func (n noticeBoard) await(ticket, kind ir.Word) Value {
-	size := noticeWords(n.f.Degree)
+	size := 2*n.f.Degree + 1
 	notice := n.f.Base.B.Await(size, func() (words []ir.Word, ready ir.Bool) {
-		written := ir.Const(1)
-		for i := range size {
-			words = append(words, n.words.Load(n.word(ticket, kind, i)))
-			written = written.And(words[i])
+		for len(words) < size {
+			words = append(words, n.words.LoadFour(n.at(ticket, kind).Add(ir.Const(len(words))))...)
 		}
-		return words, written.NonZero()
+		written := ir.Const(1)
+		for _, w := range words[:size] {
+			written = written.And(w)
+		}
+		return words[:size], written.NonZero()
 	})
 	words, lowest := notice[:size-1], notice[size-1]
 	for i, w := range words {

@@ -28,6 +28,11 @@ func (k reduceKernel) Build(b *ir.Builder) {
 	p := ir.Params[reduceParams[ir.Word]](b)
 	dst, src, weights := b.Data("dst", 2), b.Data("src", 2), b.Data("weights", 2)
 	f, g := newRuns(b, variant(k)), NewField(b, variant(k).operandDegree())
+	if f.op == evaluating && f.Degree > g.Degree {
+		// The point's powers would crowd out other workgroups, which costs more than spilling a few words.
+		b.SetResident(4)
+		b.AllowSpills()
+	}
 	// Lanes vary fastest, so that all but the first find the tile in the cache.
 	rest, lane := b.Group().DivMod(p.Lanes)
 	col, tile := rest.DivMod(p.Tiles)

@@ -16,13 +16,13 @@ import (
 // lookBackKernel and carriedKernel differ in how they find the carries.
 type scanTile struct {
 	runs
-	b            *ir.Builder
-	p            *scanParams[ir.Word]
-	dst, src     *ir.Buffer
-	held         Elems
-	threads, run int
-	col          ir.Word
-	order        ir.Word // of the tile in its column's scan
+	b        *ir.Builder
+	p        *scanParams[ir.Word]
+	dst, src *ir.Buffer
+	held     Elems
+	run      int
+	col      ir.Word
+	order    ir.Word // of the tile in its column's scan
 }
 
 type scanParams[W ir.Param] struct {
@@ -34,25 +34,25 @@ type scanParams[W ir.Param] struct {
 	Exclusive   W // a row's result leaves the row itself out
 }
 
-// scanShape returns the threads of a workgroup and the length of a run. That is
-// odd, so that threads which walk their runs in step meet distinct memory banks.
-//
-// Looking back wants large tiles, and so few waits. Otherwise small ones let more
-// workgroups share a multiprocessor.
-func scanShape(target ir.Target, degree int) (threads, run int) {
-	fitting := func(bytes, threads int) int { return (bytes/(8*degree*threads) - 1) | 1 }
-	if target.ForwardProgress {
-		return 256, fitting(min(target.WorkgroupBytes, 48<<10)-1<<10, 256) // the warps' totals take the rest
+const scanThreads = 128
+
+// runLength is odd, so that threads which walk their runs in step meet distinct
+// memory banks. Looking back wants large tiles, and so few waits. Otherwise small
+// ones let more workgroups share a multiprocessor.
+func runLength(target ir.Target, degree int) int {
+	bytes := 12 << 10
+	if target.ForwardProgress && target.WorkgroupBytes >= 24<<10 {
+		bytes = 24 << 10
 	}
-	return 128, max(5, fitting(12<<10, 128))
+	return max(5, (bytes/(8*degree*scanThreads)-1)|1)
 }
 
 // newScanTile sets the size of the workgroup, and declares dst and src.
 func newScanTile(b *ir.Builder, v variant, p *scanParams[ir.Word]) *scanTile {
 	s := &scanTile{runs: newRuns(b, v), b: b, p: p, dst: b.Data("dst", 2), src: b.Data("src", 2)}
-	s.threads, s.run = scanShape(b.Target, s.Degree)
-	b.SetThreads(s.threads)
-	s.held = s.shared("held", s.threads*s.run)
+	s.run = runLength(b.Target, s.Degree)
+	b.SetThreads(scanThreads)
+	s.held = s.shared("held", scanThreads*s.run)
 	return s
 }
 
@@ -84,10 +84,10 @@ func (f runs) loadRow(src *ir.Buffer, p *scanParams[ir.Word], row, col ir.Word) 
 }
 
 // slot returns the place in the tile of item i of those that a thread loads and stores.
-func (s *scanTile) slot(i int) ir.Word { return s.b.Thread().Add(ir.Const(i * s.threads)) }
+func (s *scanTile) slot(i int) ir.Word { return s.b.Thread().Add(ir.Const(i * scanThreads)) }
 
 // row returns the row of that item.
-func (s *scanTile) row(i int) ir.Word { return s.inColumn(s.threads*s.run, i*s.threads) }
+func (s *scanTile) row(i int) ir.Word { return s.inColumn(scanThreads*s.run, i*scanThreads) }
 
 // inColumn returns the place in the column of the tile's item Thread + offset, where a tile has n items.
 func (s *scanTile) inColumn(n, offset int) ir.Word {
@@ -141,8 +141,8 @@ func DivLinear[K arith.Value](j *engine.Job, dst, src engine.View, z K) {
 
 func scan[K arith.Value](j *engine.Job, op operation, dst, src engine.View, z K, exclusive bool) {
 	v := variantOf(op, Degree(dst), 0)
-	threads, run := scanShape(j.Target(), v.degree())
-	tiles, perRun := engine.Groups(dst.Rows(), threads*run), arith.Pow(z, run)
+	run := runLength(j.Target(), v.degree())
+	tiles, perRun := engine.Groups(dst.Rows(), scanThreads*run), arith.Pow(z, run)
 	p := scanParams[uint32]{
 		Z: scalarOf(z), Rows: uint32(dst.Rows()), Tiles: uint32(tiles), SrcDegree: uint32(Degree(src)), Exclusive: Flag(exclusive),
 	}

@@ -15,9 +15,8 @@ func scanInLevels[K arith.Value](j *engine.Job, v variant, dst, src engine.View,
 	// A single tile has no use for carries, so a row of dst stands in.
 	p, carries := levelParams[uint32]{Scan: *tile, Runs: kernels.Grid[uint32]{Rows: 1}}, dst
 	if tile.Tiles > 1 {
-		threads, run := scanShape(j.Target(), v.degree())
-		carries = j.Scratch(engine.Groups(dst.Rows(), run), dst.Cols(), dst.ElementBytes())
-		grid, groups := kernels.NewGrid(carries.Rows(), carries.Cols(), threads)
+		carries = j.Scratch(engine.Groups(dst.Rows(), runLength(j.Target(), v.degree())), dst.Cols(), dst.ElementBytes())
+		grid, groups := kernels.NewGrid(carries.Rows(), carries.Cols(), scanThreads)
 		p.Runs, p.Carries = grid, carries.Layout()
 		engine.Launch(j, totalsKernel(v), groups, &p, carries, src)
 		scan(j, v.operation(), carries, carries, perRun, true)
@@ -36,11 +35,10 @@ type levelParams[W ir.Param] struct {
 type totalsKernel variant
 
 func (k totalsKernel) Build(b *ir.Builder) {
-	threads, run := scanShape(b.Target, variant(k).degree())
-	b.SetThreads(threads)
+	b.SetThreads(scanThreads)
 	p := ir.Params[levelParams[ir.Word]](b)
 	totals, src := b.Data("totals", 2), b.Data("src", 2)
-	f := newRuns(b, variant(k))
+	f, run := newRuns(b, variant(k)), runLength(b.Target, variant(k).degree())
 	kernels.EachCell(b, p.Runs, 1, func(c kernels.Cell) Value {
 		xs := make([]Value, run)
 		for i := range xs {
@@ -60,7 +58,7 @@ func (k carriedKernel) Build(b *ir.Builder) {
 	if s.col, s.order = b.Group().DivMod(p.Scan.Tiles); s.op != evaluating {
 		s.order = p.Scan.Tiles.Sub(one).Sub(s.order)
 	}
-	run := s.inColumn(s.threads, 0)
+	run := s.inColumn(scanThreads, 0)
 	given := Load(carries, engine.Index(p.Carries, run.Min(p.Runs.Rows.Sub(one)), s.col), s.Degree)
 	s.load()
 	carry := b.Vars(s.Words(s.Select(run.Lt(p.Runs.Rows), given, s.empty())))
@@ -83,7 +81,7 @@ func (s *scanTile) carryWithinTile() Value {
 		return x
 	}
 	// After step k, a thread has the result for its own run and the 2^(k+1) - 1 before it.
-	carry := behind(s.iterate(ir.Const(0), ir.Const(spec.Log(s.threads)), s.total(), func(k ir.Word, x Value) Value {
+	carry := behind(s.iterate(ir.Const(0), ir.Const(spec.Log(scanThreads)), s.total(), func(k ir.Word, x Value) Value {
 		return s.join(x, behind(x, one.ShlBy(k)), s.runPower(k))
 	}), one)
 	Store(s.held, s.runStart(), borrowed)

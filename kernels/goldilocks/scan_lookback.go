@@ -28,13 +28,13 @@ var warpBits = ir.Const(spec.Log(ir.WarpSize))
 func (k lookBackKernel) Build(b *ir.Builder) {
 	p := ir.Params[lookBackParams[ir.Word]](b)
 	s, one := newScanTile(b, variant(k), &p.Scan), ir.Const(1)
-	b.SetResident(4) // as many as their tiles allow
+	b.SetResident(8) // as many as their tiles allow
 	board := noticeBoard{s.Field, b.Atomics("notices")}
 	ticket := board.ticket()
 	s.col, s.order = ticket.DivMod(p.Scan.Tiles)
 	s.load()
 	warp, lane := b.Thread().DivMod(ir.Const(ir.WarpSize))
-	warps := ir.Const(s.threads / ir.WarpSize)
+	warps := ir.Const(scanThreads / ir.WarpSize)
 
 	inWarp := s.throughLanes(s.total(), p.Scan.RunPowers[:])
 	throughWarps := s.acrossWarps(inWarp, p.Scan.RunPowers[:])
@@ -45,7 +45,7 @@ func (k lookBackKernel) Build(b *ir.Builder) {
 	})
 
 	// The tiles before this one are joined as the runs were, the earliest in thread 0.
-	back := ir.Const(s.threads).Sub(b.Thread())
+	back := ir.Const(scanThreads).Sub(b.Thread())
 	earlier := s.when(back.Le(s.order), s.empty(), func() Value {
 		return board.await(ticket.Sub(back), b.Thread().IsZero().Select(throughTile, tileTotal))
 	})
@@ -65,7 +65,7 @@ func (s *scanTile) throughLanes(x Value, powers []scalar[ir.Word]) Value {
 
 // acrossWarps shares the results of throughLanes, and returns the function that takes a carry through the first n warps.
 func (s *scanTile) acrossWarps(x Value, powers []scalar[ir.Word]) func(n ir.Word, carry Value) Value {
-	totals := s.shared("totals", s.threads/ir.WarpSize)
+	totals := s.shared("totals", scanThreads/ir.WarpSize)
 	warp, lane := s.b.Thread().DivMod(ir.Const(ir.WarpSize))
 	s.b.If(lane.Eq(ir.Const(ir.WarpSize-1)), func() { Store(totals, warp, x) })
 	s.b.Barrier()
@@ -88,10 +88,9 @@ func (s *scanTile) behindInWarp(x Value, distance ir.Word) Value {
 
 func scanLookingBack[K arith.Value](j *engine.Job, v variant, dst, src engine.View, tile *scanParams[uint32], perRun K) {
 	p, groups := lookBackParams[uint32]{Scan: *tile}, int(tile.Tiles)*dst.Cols()
-	threads, _ := scanShape(j.Target(), v.degree())
-	squaresOf(p.TilePowers[:], arith.Pow(perRun, threads))
+	squaresOf(p.TilePowers[:], arith.Pow(perRun, scanThreads))
 	for k, power := 0, arith.One[K](); k < len(p.LanePowers); k++ {
 		p.LanePowers[k], power = scalarOf(power), arith.Mul(power, perRun)
 	}
-	engine.Launch(j, lookBackKernel(v), groups, &p, dst, src, newNoticeBoard(j, groups, v.degree()))
+	engine.Launch(j, lookBackKernel(v), groups, &p, dst, src, newNoticeBoard(j, groups))
 }

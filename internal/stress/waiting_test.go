@@ -99,7 +99,7 @@ func crawlFor(t *testing.T, d *device.Device, effort int) (longest time.Duration
 	const launches = 32
 	groups, steps := effort, crawlSteps
 	if devicetest.Hardware(d) {
-		groups, steps = 1, effort*crawlSteps // which leaves most of the card to others
+		groups, steps = 1, effort*crawlSteps // more workgroups would only run side by side
 	}
 	want := slices.Repeat([]uint32{crawled(launches * int64(steps))}, groups*ir.MaxThreads)
 	b := devicetest.Upload(t, d, make([]uint32, len(want)))
@@ -150,6 +150,9 @@ func TestLongQueue(t *testing.T) {
 		t.Skip("it takes over", long)
 	}
 	eachRig(t, func(t *testing.T, r *rig) {
+		if !r.Info().Host && !r.Info().Software {
+			needToBeAlone(t) // it takes whole time slices from every other program on the card
+		}
 		t.Parallel()
 		r.with(t, plain, func(d *device.Device, _ *probe) {
 			var took, other time.Duration
@@ -158,7 +161,7 @@ func TestLongQueue(t *testing.T) {
 				other = crawlFor(t, d, effort)
 				took = time.Since(start)
 			}
-			if t.Logf("the queue took %v, and other calls at most %v", took, other); other > took/2 {
+			if t.Logf("on %s the queue took %v, and other calls at most %v", r.spec, took, other); other > took/2 {
 				t.Error("the wait held them up")
 			}
 		})

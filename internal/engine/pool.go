@@ -55,6 +55,9 @@ func newPool(info driver.Info) pool {
 func (d *Device) LimitMemory(bytes int64) {
 	if bytes > 0 {
 		d.pool.limit = min(d.pool.limit, bytes)
+		if d.info.TotalBytes == 0 && !d.info.Unified {
+			d.pool.idleLimit = bytes // the user has said what the card can spare, which the driver does not
+		}
 	}
 }
 

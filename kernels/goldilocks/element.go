@@ -29,7 +29,7 @@ func (x Element[W]) Words() []W { return []W{x.Lo, x.Hi} }
 // Base is the arithmetic of the base field in one kernel.
 type Base struct{ B *ir.Builder }
 
-var modulus = Elem{ir.Const(1), ir.Const(0xffffffff)}
+var modulus = Elem{ir.Const(1), ir.Const(-1)}
 
 // binary builds an operation once, as a function.
 func (f Base) binary(name string, x, y Elem, op func(x, y Elem) Elem) Elem {

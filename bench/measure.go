@@ -39,6 +39,10 @@ type result struct {
 // sampleTime is how long a sample should take, so that its one wait is lost in it.
 const sampleTime = 50 * time.Millisecond
 
+// wakeTime is how long work is repeated before the samples. A graphics driver lowers
+// the card's clocks while the host checks a result, and takes a while to raise them.
+const wakeTime = time.Second
+
 func (s *session) measure(b benchmark) (r result, err error) {
 	defer s.closeAll()
 	defer func() {
@@ -65,6 +69,11 @@ func (s *session) measure(b benchmark) (r result, err error) {
 		return r, fmt.Errorf("wrong answer: %w", err)
 	}
 	runtime.GC() // of the check's garbage, and not during a sample
+	if info := s.d.Info(); info.Backend == "webgpu" && !info.Software {
+		for start := time.Now(); time.Since(start) < wakeTime; {
+			sample(min(int(sampleTime/max(sample(1), 1))+1, 1000))
+		}
+	}
 
 	calls := 1
 	for each := sample(1); time.Duration(calls)*each < sampleTime*3/4; each = sample(calls) {

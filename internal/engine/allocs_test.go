@@ -5,6 +5,7 @@
 package engine_test
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/starkgpu/starkgpu/buffer"
@@ -14,6 +15,8 @@ import (
 
 // The count includes the goroutine that gives the driver its commands.
 func TestWarmTransformAllocatesNothing(t *testing.T) {
+	// AllocsPerRun uses one thread, on which the queue fills. The warming must fill it too, and a change of threads empties pools.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for _, wide := range []bool{false, true} {
 		d, _ := startIdler(t, wide)
 		for _, rows := range []int{1 << 4, 1 << 16} {

@@ -11,7 +11,7 @@ import (
 // phases. In a phase each thread multiplies its elements by twiddles and
 // transforms them by radix 16; then the threads exchange elements.
 //
-// Which elements make a tile, and who holds which when, is data that ntt_plan.go
+// Which elements make a tile, and who holds which when, is data that ntt_route.go
 // works out. One kernel thus serves every length, order, root, coset and field.
 const (
 	registerBits = 4

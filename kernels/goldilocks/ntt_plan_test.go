@@ -11,10 +11,10 @@ func TestPlansStaySmall(t *testing.T) {
 	target := ir.Target{WideMultiply: true, WorkgroupBytes: 32 << 10}
 	for logN := 1; logN <= 31; logN++ {
 		for logRows := max(logN-maxPadding-1, 0); logRows <= logN; logRows++ {
-			for order := range 4 {
+			for variant := range 8 {
 				s := shape{
-					logN: logN, padding: paddingOf(logN, 1<<logRows), srcReversed: order&1 != 0, dstReversed: order&2 != 0,
-					hasShift: true, hasRatio: true, scarce: logRows%2 == 0, stride: 1, target: target,
+					logN: logN, padding: paddingOf(logN, 1<<logRows), srcReversed: variant&1 != 0, dstReversed: variant&2 != 0,
+					hasShift: true, hasRatio: true, scarce: variant&4 != 0, stride: 1, target: target,
 				}
 				pl := newPlan(s)
 				if most := (logN + 7) / 8; len(pl.passes) > most {

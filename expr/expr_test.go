@@ -11,8 +11,6 @@ import (
 	"github.com/starkgpu/starkgpu/field"
 	dt "github.com/starkgpu/starkgpu/internal/devicetest"
 	"github.com/starkgpu/starkgpu/internal/devicetest/model"
-	"github.com/starkgpu/starkgpu/internal/driver"
-	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/ntt"
 )
 
@@ -249,21 +247,9 @@ func TestLittleMemory(t *testing.T) {
 	})
 }
 
-type compileCounter struct {
-	driver.Driver
-	count *atomic.Int32
-}
-
-func (c compileCounter) Compile(k *ir.Kernel) (driver.Program, error) {
-	c.count.Add(1)
-	return c.Driver.Compile(k)
-}
-
 func TestOneKernelForAllValuesSizesAndOffsets(t *testing.T) {
 	var compiled atomic.Int32
-	dt.EachWith(t, func(s *dt.Setup) {
-		s.Config.Wrap = func(drv driver.Driver) driver.Driver { return compileCounter{drv, &compiled} }
-	}, func(t *testing.T, d *device.Device) {
+	dt.EachWith(t, func(s *dt.Setup) { s.CountCompiles(&compiled) }, func(t *testing.T, d *device.Device) {
 		compiled.Store(0)
 		for i, on := range []ntt.Domain{{}, coset, {Root: ntt.Plonky2Root()}} {
 			w := newWorld[base](t, d, 16<<i, on, all)

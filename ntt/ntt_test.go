@@ -45,16 +45,12 @@ func each[K any](columns [][]K, f func([]K) []K) [][]K {
 	return mapped
 }
 
-func valuesOf[K field.Value](coefficients [][]K, n int, on ntt.Domain) [][]K {
-	return each(coefficients, func(c []K) []K { return model.Values(c, n, on) })
-}
-
 // checkBothWays compares Forward and Inverse with gnark-crypto, one in place and the other not.
 func checkBothWays[K field.Value](t *testing.T, d *device.Device, r *rand.Rand, n, cols int, on ntt.Domain, o order, forwardInPlace bool) {
 	t.Helper()
 	what := fmt.Sprintf("%T, %d x %d, %+v, on %v, forward in place %t", *new(K), n, cols, o, on, forwardInPlace)
 	coefficients := dt.Matrix[K](r, n, cols)
-	values := valuesOf(coefficients, n, on)
+	values := model.ColumnValues(coefficients, n, on)
 	if o.coefficients {
 		coefficients = each(coefficients, model.Reversed)
 	}
@@ -133,7 +129,7 @@ func checkPadded[K field.Value](t *testing.T, d *device.Device, r *rand.Rand, ro
 	t.Helper()
 	on, cols := randomDomain(r, true, o.values), 1+r.IntN(2+5000/n)
 	coefficients := dt.Matrix[K](r, rows, cols)
-	want := valuesOf(coefficients, n, on)
+	want := model.ColumnValues(coefficients, n, on)
 	if o.coefficients {
 		coefficients = each(coefficients, model.Reversed)
 	}
@@ -163,12 +159,12 @@ func TestExtend(t *testing.T) {
 func checkExtend[K field.Value](t *testing.T, d *device.Device, r *rand.Rand, rows, n, cols int, from, to ntt.Domain) {
 	t.Helper()
 	coefficients := dt.Matrix[K](r, rows, cols)
-	src := dt.Upload(t, d, valuesOf(coefficients, rows, from)...)
+	src := dt.Upload(t, d, model.ColumnValues(coefficients, rows, from)...)
 	dst := src
 	if n != rows {
 		dst = dt.Poisoned[K](t, d, n, cols)
 	}
 	defer dst.Close()
 	dt.Must(t, ntt.Extend(dst, src, from, to))
-	dt.Holds(t, fmt.Sprintf("%T from %d on %v to %d on %v", *new(K), rows, from, n, to), dst, valuesOf(coefficients, n, to)...)
+	dt.Holds(t, fmt.Sprintf("%T from %d on %v to %d on %v", *new(K), rows, from, n, to), dst, model.ColumnValues(coefficients, n, to)...)
 }

@@ -13,9 +13,7 @@ import (
 	"github.com/starkgpu/starkgpu/field"
 	dt "github.com/starkgpu/starkgpu/internal/devicetest"
 	"github.com/starkgpu/starkgpu/internal/devicetest/model"
-	"github.com/starkgpu/starkgpu/internal/driver"
 	"github.com/starkgpu/starkgpu/internal/engine"
-	"github.com/starkgpu/starkgpu/internal/ir"
 	"github.com/starkgpu/starkgpu/ntt"
 )
 
@@ -26,7 +24,7 @@ func testViews[K field.Value](t *testing.T, d *device.Device) {
 	for _, n := range []int{1, 2, 32, 2048, 1 << 14} {
 		for _, o := range orders {
 			on, coefficients := randomDomain(r, true, o.values), dt.Matrix[K](r, n, 3)
-			values := valuesOf(coefficients, n, on)
+			values := model.ColumnValues(coefficients, n, on)
 			if o.coefficients {
 				coefficients = each(coefficients, model.Reversed)
 			}
@@ -96,23 +94,12 @@ func TestRefusals(t *testing.T) {
 	})
 }
 
-// countingDriver counts the kernels that are compiled.
-type countingDriver struct {
-	driver.Driver
-	kernels *atomic.Int32
-}
-
-func (c countingDriver) Compile(k *ir.Kernel) (driver.Program, error) {
-	c.kernels.Add(1)
-	return c.Driver.Compile(k)
-}
-
 // TestFirstUse has 200 goroutines start on a new device, each with a length and a shift of its own.
 func TestFirstUse(t *testing.T) {
 	var kernels atomic.Int32
 	dt.EachWith(t, func(s *dt.Setup) {
 		kernels.Store(0)
-		s.Config.Wrap = func(d driver.Driver) driver.Driver { return countingDriver{d, &kernels} }
+		s.CountCompiles(&kernels)
 	}, func(t *testing.T, d *device.Device) {
 		r := dt.Rand(t)
 		var group errgroup.Group
@@ -148,6 +135,6 @@ func TestNoRoomForScratch(t *testing.T) {
 		coefficients := dt.Matrix[field.E3](dt.Rand(t), n, 1)
 		b := dt.Upload(t, d, coefficients...)
 		dt.Must(t, ntt.Forward(b, b, ntt.Domain{}))
-		dt.Holds(t, "Forward", b, valuesOf(coefficients, n, ntt.Domain{})...)
+		dt.Holds(t, "Forward", b, model.ColumnValues(coefficients, n, ntt.Domain{})...)
 	})
 }

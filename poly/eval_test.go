@@ -33,14 +33,6 @@ func domainNumber(r *rand.Rand, i int) (on ntt.Domain) {
 	return on
 }
 
-func valuesOf[K field.Value](polynomials [][]K, n int, on ntt.Domain) [][]K {
-	values := make([][]K, len(polynomials))
-	for col, f := range polynomials {
-		values[col] = model.Values(f, n, on)
-	}
-	return values
-}
-
 func valuesAt[K, T field.Value](polynomials [][]T, points []K) [][]K {
 	return dt.Tabulate(len(points), len(polynomials), func(row, col int) K { return model.Eval(polynomials[col], points[row]) })
 }
@@ -90,7 +82,7 @@ func testEvalValues[K, T field.Value](t *testing.T, d *device.Device) {
 			points = slices.Insert(points, r.IntN(len(points)), model.Lift[K](x))
 		}
 		dst, want := dt.Blank[K](t, d, len(points), s.Cols), valuesAt(f, points)
-		dt.Must(t, poly.EvalValues(dst.Buffer, dt.Frame(t, d, s.Rows, valuesOf(f, s.Rows, on)...).Buffer, on, points))
+		dt.Must(t, poly.EvalValues(dst.Buffer, dt.Frame(t, d, s.Rows, model.ColumnValues(f, s.Rows, on)...).Buffer, on, points))
 		clear(points) // which the call has copied
 		dst.Holds(t, fmt.Sprintf("EvalValues of %v on %+v", s, on), want...)
 	}
@@ -112,7 +104,7 @@ func testEvalValues[K, T field.Value](t *testing.T, d *device.Device) {
 	dst.Holds(t, "EvalValues of no values", make([]K, 1))
 
 	f, points, on := dt.Matrix[K](r, 4, 2), append(dt.Random[K](r, 3), *new(K)), domainNumber(r, 5)
-	dt.CheckMap(t, d, "EvalValues", 4, valuesOf(f, 4, on), valuesAt(f, points), func(dst, values *buffer.Buffer[K]) error {
+	dt.CheckMap(t, d, "EvalValues", 4, model.ColumnValues(f, 4, on), valuesAt(f, points), func(dst, values *buffer.Buffer[K]) error {
 		return poly.EvalValues(dst, values, on, points)
 	})
 }

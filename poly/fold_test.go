@@ -25,11 +25,11 @@ func testFold[K field.Value](t *testing.T, d *device.Device) {
 		f, next := dt.Matrix[K](r, s.Rows*arity, s.Cols), on
 		next.Shift = model.Pow(on.Shift, arity)
 		dst := dt.Blank[K](t, d, s.Rows, s.Cols)
-		dt.Must(t, poly.Fold(dst.Buffer, dt.Frame(t, d, s.Rows*arity, valuesOf(f, s.Rows*arity, on)...).Buffer, on, challenge))
+		dt.Must(t, poly.Fold(dst.Buffer, dt.Frame(t, d, s.Rows*arity, model.ColumnValues(f, s.Rows*arity, on)...).Buffer, on, challenge))
 		for col := range f {
 			f[col] = foldCoefficients(f[col], arity, challenge)
 		}
-		dst.Holds(t, fmt.Sprintf("a fold by %d on %+v", arity, on), valuesOf(f, s.Rows, next)...)
+		dst.Holds(t, fmt.Sprintf("a fold by %d on %+v", arity, on), model.ColumnValues(f, s.Rows, next)...)
 	}
 	if dt.Cramped(d) {
 		check(dt.Shape{Rows: 1 << 15, Cols: 4}, 4, domainNumber(r, 7), dt.NonZero[K](r, 1)[0])

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"sync/atomic"
 
 	"github.com/starkgpu/starkgpu/internal/devicetest/need"
 	"github.com/starkgpu/starkgpu/internal/driver"
@@ -46,6 +47,21 @@ func (a adapted) Compile(k *ir.Kernel) (driver.Program, error) {
 		}
 	}
 	return a.Driver.Compile(k)
+}
+
+// CountCompiles has the setup's devices add each kernel that they compile to count.
+func (s *Setup) CountCompiles(count *atomic.Int32) {
+	s.Config.Wrap = func(drv driver.Driver) driver.Driver { return compileCounter{drv, count} }
+}
+
+type compileCounter struct {
+	driver.Driver
+	count *atomic.Int32
+}
+
+func (c compileCounter) Compile(k *ir.Kernel) (driver.Program, error) {
+	c.count.Add(1)
+	return c.Driver.Compile(k)
 }
 
 var spills = regexp.MustCompile(`[1-9][0-9]* bytes spill`)

@@ -55,6 +55,15 @@ func Values[K field.Value](coefficients []K, n int, on ntt.Domain) []K {
 	return values
 }
 
+// ColumnValues is Values of each polynomial.
+func ColumnValues[K field.Value](polynomials [][]K, n int, on ntt.Domain) [][]K {
+	values := make([][]K, len(polynomials))
+	for col, f := range polynomials {
+		values[col] = Values(f, n, on)
+	}
+	return values
+}
+
 func reverse(i uint64, n int) uint64 { return bits.Reverse64(i) >> (64 - n) }
 
 // logOfRoot finds k bit by bit: it is right modulo 2^b if the roots of order 2^b agree.

@@ -116,7 +116,7 @@ type Driver interface {
 	Commands
 }
 
-// Commands take effect on the device in the order of the calls.
+// Commands take effect as if in the order of the calls. Those that share no memory may overlap.
 type Commands interface {
 	// Launch runs at most ir.MaxGroups workgroups. words are the header and the parameters.
 	Launch(p Program, groups int, buffers []Memory, words []uint32) error

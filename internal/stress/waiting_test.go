@@ -92,6 +92,21 @@ func crawled(n int64) (x uint32) {
 	return x
 }
 
+// queueCrawl queues one job: launches over all of b, or onHost on the CPU back end.
+func queueCrawl(b *buffer.Buffer[uint32], launches, steps int, onHost func()) error {
+	v := engine.View(*b)
+	job, err := engine.Begin("crawl", engine.Dst("b", &v), engine.Src("b", &v))
+	if err != nil {
+		return err
+	}
+	defer job.End()
+	return job.Run(func() {
+		for range launches {
+			engine.Launch(job, crawl{}, v.Rows()/ir.MaxThreads, &struct{ Steps uint32 }{uint32(steps)}, v)
+		}
+	}, func() { job.Host(onHost) })
+}
+
 // crawlFor queues one job that takes time in proportion to effort, and checks its result.
 // Its launches are so few that a WebGPU device gets them in one submission. It
 // returns the longest that another goroutine's call took during the wait.
@@ -103,21 +118,10 @@ func crawlFor(t *testing.T, d *device.Device, effort int) (longest time.Duration
 	}
 	want := slices.Repeat([]uint32{crawled(launches * int64(steps))}, groups*ir.MaxThreads)
 	b := devicetest.Upload(t, d, make([]uint32, len(want)))
-	v := engine.View(*b)
-	job, err := engine.Begin("crawl", engine.Dst("b", &v), engine.Src("b", &v))
-	must(t, err)
-	err = job.Run(func() {
-		for range launches {
-			engine.Launch(job, crawl{}, groups, &struct{ Steps uint32 }{uint32(steps)}, v)
-		}
-	}, func() {
-		job.Host(func() {
-			time.Sleep(time.Duration(effort) * 10 * time.Millisecond)
-			copy(engine.Column[uint32](v, 0), want)
-		})
-	})
-	job.End()
-	must(t, err)
+	must(t, queueCrawl(b, launches, steps, func() {
+		time.Sleep(time.Duration(effort) * 10 * time.Millisecond)
+		copy(engine.Column[uint32](engine.View(*b), 0), want)
+	}))
 
 	ctx, stop := context.WithCancel(t.Context())
 	var other errgroup.Group
@@ -141,6 +145,33 @@ func crawlFor(t *testing.T, d *device.Device, effort int) (longest time.Duration
 	stop()
 	must(t, other.Wait())
 	return longest
+}
+
+// A copy this long runs beside kernels on CUDA, and here the kernel that it must follow is still queued.
+func TestLongCopiesKeepTheirPlace(t *testing.T) {
+	const words = 1 << 18
+	eachPath(t, func(t *testing.T, r *rig, via path) {
+		if r.Info().Host {
+			t.Skip("it runs no kernels")
+		}
+		r.with(t, via, func(d *device.Device, _ *probe) {
+			filled := func(word uint32) []uint32 { return slices.Repeat([]uint32{word}, words) }
+			b, saved := devicetest.Upload(t, d, filled(0)), devicetest.Upload(t, d, filled(0))
+			steps := 100
+			if devicetest.Hardware(d) {
+				steps = crawlSteps
+			}
+			for range 10 {
+				must(t, b.Write(t.Context(), filled(0)))
+				must(t, queueCrawl(b, 4, steps, nil))
+				must(t, buffer.Copy(saved, b))
+				must(t, b.Write(t.Context(), filled(0)))
+				must(t, queueCrawl(b, 3, steps, nil))
+				devicetest.Holds(t, "what was written last", b, filled(crawled(3*int64(steps))))
+				devicetest.Holds(t, "what was overwritten", saved, filled(crawled(4*int64(steps))))
+			}
+		})
+	})
 }
 
 // The binding's own wait gives up after 5 s, and then hands back zeros.

@@ -95,6 +95,7 @@ type api struct {
 	destroyStream  func(stream uintptr) result
 	createEvent    func(event *uintptr, flags uint32) result
 	recordEvent    func(event, stream uintptr) result
+	awaitEvent     func(stream, event uintptr, flags uint32) result
 	queryEvent     func(event uintptr) result
 	destroyEvent   func(event uintptr) result
 	alloc          func(address *uint64, bytes uint64) result
@@ -129,7 +130,7 @@ var loadAPI = sync.OnceValues(func() (*api, error) {
 		"cuDevicePrimaryCtxRetain": &cu.retainContext, "cuDevicePrimaryCtxRelease_v2": &cu.releaseContext,
 		"cuCtxPushCurrent_v2": &cu.pushContext, "cuCtxPopCurrent_v2": &cu.popContext,
 		"cuStreamCreate": &cu.createStream, "cuStreamSynchronize": &cu.waitStream, "cuStreamDestroy_v2": &cu.destroyStream,
-		"cuEventCreate": &cu.createEvent, "cuEventRecord": &cu.recordEvent,
+		"cuEventCreate": &cu.createEvent, "cuEventRecord": &cu.recordEvent, "cuStreamWaitEvent": &cu.awaitEvent,
 		"cuEventQuery": &cu.queryEvent, "cuEventDestroy_v2": &cu.destroyEvent,
 		"cuMemAlloc_v2": &cu.alloc, "cuMemFree_v2": &cu.free,
 		"cuMemHostAlloc": &cu.allocHost, "cuMemFreeHost": &cu.freeHost, "cuMemHostGetDevicePointer_v2": &cu.deviceAddress,

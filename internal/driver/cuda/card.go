@@ -66,14 +66,15 @@ func (cu *api) describe(index int) (device int32, info driver.Info, err error) {
 	}, err
 }
 
-// A card is one stream in the device's primary context, which it shares with
+// A card is a few streams in the device's primary context, which it shares with
 // any other CUDA code in the process.
 type card struct {
-	cu              *api
-	info            driver.Info
-	device          int32
-	context, stream uintptr
-	launch          launchBlock
+	cu      *api
+	info    driver.Info
+	device  int32
+	context uintptr
+	streams [lanes]stream
+	launch  launchBlock
 }
 
 func open(index int, options driver.Options) (driver.Driver, error) {
@@ -90,7 +91,7 @@ func open(index int, options driver.Options) (driver.Driver, error) {
 	if err := cu.check("creating a context", cu.retainContext(&c.context, device)); err != nil {
 		return nil, err
 	}
-	if err := c.inContext("creating a stream", func() result { return cu.createStream(&c.stream, streamNonBlocking) }); err != nil {
+	if err := c.inContext("creating a stream", c.createStreams); err != nil {
 		cu.releaseContext(device)
 		return nil, err
 	}
@@ -117,7 +118,7 @@ func (c *card) Serve(submit func()) {
 	runtime.LockOSThread()
 	c.cu.pushContext(c.context)
 	submit()
-	c.cu.destroyStream(c.stream)
+	c.destroyStreams(lanes)
 	c.cu.popContext(new(uintptr))
 	c.cu.releaseContext(c.device)
 }
@@ -127,6 +128,7 @@ type memory struct {
 	address uint64
 	host    unsafe.Pointer
 	bytes   int64
+	lastUse position
 }
 
 func (m *memory) Bytes() []byte { return unsafe.Slice((*byte)(m.host), m.bytes) }

@@ -20,7 +20,7 @@ func Sum[K Value](dst, src *buffer.Buffer[K]) error {
 		return err
 	}
 	defer job.End()
-	if err := checkShape(op, *z, 1, x.Cols()); err != nil {
+	if err := job.Shape("dst", *z, 1, x.Cols()); err != nil {
 		return err
 	}
 	return job.Run(func() { goldilocks.Sum[K](job, *z, *x) }, func() { cpu.Sum[K](job, *z, *x) })
@@ -36,7 +36,7 @@ func Dot[K, T Value](dst, a *buffer.Buffer[K], b *buffer.Buffer[T]) error {
 		return err
 	}
 	defer job.End()
-	if err := cmp.Or(arith.CheckType[K, T](op, "b"), checkShape(op, *z, 1, x.Cols()), job.OperandCols(*z, "b", *y)); err != nil {
+	if err := cmp.Or(arith.CheckType[K, T](op, "b"), job.Shape("dst", *z, 1, x.Cols()), job.OperandCols(*z, "b", *y)); err != nil {
 		return err
 	}
 	if x.Rows() != y.Rows() {
@@ -55,7 +55,7 @@ func WeightedSum[K, T Value](dst *buffer.Buffer[K], src *buffer.Buffer[T], weigh
 		return err
 	}
 	defer job.End()
-	if err := cmp.Or(arith.CheckType[K, T](op, "src"), checkShape(op, *z, x.Rows(), 1), arith.CheckReduced(op, "weights", weights...)); err != nil {
+	if err := cmp.Or(arith.CheckType[K, T](op, "src"), job.Shape("dst", *z, x.Rows(), 1), arith.CheckReduced(op, "weights", weights...)); err != nil {
 		return err
 	}
 	if len(weights) != x.Cols() {
@@ -64,11 +64,4 @@ func WeightedSum[K, T Value](dst *buffer.Buffer[K], src *buffer.Buffer[T], weigh
 	return job.Run(
 		func() { goldilocks.WeightedSum(job, *z, *x, weights) },
 		func() { cpu.WeightedSum[K, T](job, *z, *x, weights) })
-}
-
-func checkShape(op string, dst engine.View, rows, cols int) error {
-	if dst.Rows() != rows || dst.Cols() != cols {
-		return fault.Invalid(op, "dst is %d x %d, want %d x %d", dst.Rows(), dst.Cols(), rows, cols)
-	}
-	return nil
 }

@@ -51,8 +51,10 @@ func DivVanishing[K field.Value](dst, remainder, coeffs *buffer.Buffer[K], n int
 	if err := cmp.Or(job.SameShape(*q, "coeffs", *f), checkDegree(op, n), checkApart(op, *q, r)); err != nil {
 		return err
 	}
-	if remainder != nil && (r.Rows() != n || r.Cols() != f.Cols()) {
-		return fault.Invalid(op, "remainder is %d x %d, want %d x %d", r.Rows(), r.Cols(), n, f.Cols())
+	if remainder != nil {
+		if err := job.Shape("remainder", r, n, f.Cols()); err != nil {
+			return err
+		}
 	}
 	if n >= f.Rows() {
 		allRemains := func(pad func(j *engine.Job, dst, src engine.View)) {

@@ -27,7 +27,7 @@ func (j *Job) Lend(ctx context.Context, v View, access driver.Access, f func(col
 	defer release()
 
 	d, columns := j.device, make([][]byte, v.cols)
-	var staged []download
+	var staged []stagedPart
 	defer func() {
 		for _, s := range staged {
 			d.give(s.staging)
@@ -41,12 +41,12 @@ func (j *Job) Lend(ctx context.Context, v View, access driver.Access, f func(col
 			}
 			tile = v.directTile(part)
 		} else {
-			s, err := j.stage(ctx, part, access)
+			staging, err := j.stage(ctx, part, access)
 			if err != nil {
 				return wrap(j.op, err)
 			}
-			staged = append(staged, s)
-			tile = v.stagedTile(part, s.staging)
+			staged = append(staged, stagedPart{part, staging})
+			tile = v.stagedTile(part, staging)
 		}
 		if access == driver.Write {
 			tile.spread(ByColumns, func(t Tile) {
@@ -85,21 +85,18 @@ func (j *Job) Lend(ctx context.Context, v View, access driver.Access, f func(col
 	return nil
 }
 
+// A stagedPart is a view that lies in one allocation, with the staging that stands in for it.
+type stagedPart struct {
+	part    View
+	staging *block
+}
+
 // stage returns staging for a part of a view, which holds its contents if they are to be read.
-func (j *Job) stage(ctx context.Context, part View, access driver.Access) (download, error) {
+func (j *Job) stage(ctx context.Context, part View, access driver.Access) (*block, error) {
 	if access == driver.Write {
-		staging, err := j.device.take(ctx, driver.Upload, part.bytes())
-		return download{part: part, staging: staging}, err
+		return j.device.take(ctx, driver.Upload, part.bytes())
 	}
-	dl, err := j.fetch(ctx, part)
-	if err != nil {
-		return download{}, err
-	}
-	if err := await(ctx, dl.done); err != nil {
-		j.device.give(dl.staging)
-		return download{}, err
-	}
-	return dl, nil
+	return j.fetch(ctx, part)
 }
 
 // claim marks the storage as mapped, and waits until the calls that began before

@@ -8,6 +8,14 @@ import (
 
 // The checks of shape that many operations share. Each returns nil or an ErrInvalid.
 
+// Shape checks that v has the given rows and columns.
+func (j *Job) Shape(name string, v View, rows, cols int) error {
+	if v.rows != rows || v.cols != cols {
+		return fault.Invalid(j.op, "%s is %d x %d, want %d x %d", name, v.rows, v.cols, rows, cols)
+	}
+	return nil
+}
+
 // SameShape checks that v has the rows and columns of dst.
 func (j *Job) SameShape(dst View, name string, v View) error {
 	if v.rows != dst.rows || v.cols != dst.cols {

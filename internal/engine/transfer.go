@@ -96,48 +96,41 @@ func (j *Job) send(ctx context.Context, dst View, staging *block) (chan error, e
 	return done, err
 }
 
-// A download is on its way into staging, which the receiver must give back.
-type download struct {
-	part    View
-	staging *block
-	done    chan error
-}
-
 // Read passes drain tiles that cover the job's Src, v, as Write does to fill.
 func (j *Job) Read(ctx context.Context, v View, order Order, drain func(Tile)) error {
 	if j.device.info.Unified {
 		return j.visit(ctx, v, order, driver.Read, drain)
 	}
 	return j.eachChunk(ctx, v, order, func(ctx context.Context, part View) error {
-		dl, err := j.fetch(ctx, part)
+		staging, err := j.fetch(ctx, part)
 		if err != nil {
 			return err
 		}
-		defer j.device.give(dl.staging)
-		if err := await(ctx, dl.done); err != nil {
-			return err
-		}
-		v.stagedTile(part, dl.staging).spread(order, drain)
+		defer j.device.give(staging)
+		v.stagedTile(part, staging).spread(order, drain)
 		return nil
 	})
 }
 
-// fetch queues the download of a view that lies in one allocation.
-func (j *Job) fetch(ctx context.Context, src View) (download, error) {
+// fetch downloads a view that lies in one allocation into staging, which the caller must give back.
+func (j *Job) fetch(ctx context.Context, src View) (*block, error) {
 	staging, err := j.device.take(ctx, driver.Download, src.bytes())
 	if err != nil {
-		return download{}, err
+		return nil, err
 	}
 	b, r := newBatch(j.op), src.regionFromStaging()
 	r.DstOffset, r.DstPitch, r.SrcOffset, r.SrcPitch = r.SrcOffset, r.SrcPitch, r.DstOffset, r.DstPitch
 	b.commands = append(b.commands, command{kind: commandCopy, dst: staging, src: src.block(), region: r})
 	b.reads = append(b.reads, src)
 	done := b.fence(staging, driver.Read)
-	if err := j.device.enqueue(ctx, b); err != nil {
-		j.device.give(staging)
-		return download{}, err
+	if err = j.device.enqueue(ctx, b); err == nil {
+		err = await(ctx, done)
 	}
-	return download{src, staging, done}, nil
+	if err != nil {
+		j.device.give(staging)
+		return nil, err
+	}
+	return staging, nil
 }
 
 // visit is a transfer on unified memory: one copy, made while the queue stands

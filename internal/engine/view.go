@@ -167,3 +167,7 @@ func Cast[To, From any](s []From) []To {
 	var to To
 	return unsafe.Slice((*To)(unsafe.Pointer(&s[0])), uintptr(len(s))*unsafe.Sizeof(s[0])/unsafe.Sizeof(to))
 }
+
+// SameAllocation reports whether one binding reaches both v and w, each of which
+// has elements and lies in one allocation.
+func (v View) SameAllocation(w View) bool { return v.block() == w.block() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -23,9 +24,11 @@ import (
 	"github.com/starkgpu/starkgpu/scan"
 )
 
-// A stopwatch runs each dispatch by itself, and keeps the longest of each kernel.
+// A stopwatch runs each dispatch by itself, and keeps the longest of each kernel. It holds off compiles and
+// allocations meanwhile: the caller is already recording its next call, and WebGPU takes one call at a time.
 type stopwatch struct {
 	driver.Driver
+	alone   *sync.Mutex
 	longest map[string]time.Duration
 }
 
@@ -34,7 +37,15 @@ type namedProgram struct {
 	name string
 }
 
+func (s stopwatch) Alloc(kind driver.Kind, bytes int64) (driver.Memory, error) {
+	s.alone.Lock()
+	defer s.alone.Unlock()
+	return s.Driver.Alloc(kind, bytes)
+}
+
 func (s stopwatch) Compile(k *ir.Kernel) (driver.Program, error) {
+	s.alone.Lock()
+	defer s.alone.Unlock()
 	p, err := s.Driver.Compile(k)
 	return namedProgram{p, k.Name}, err
 }
@@ -42,6 +53,8 @@ func (s stopwatch) Compile(k *ir.Kernel) (driver.Program, error) {
 func (s stopwatch) Unload(p driver.Program) { s.Driver.Unload(p.(namedProgram).Program) }
 
 func (s stopwatch) Launch(p driver.Program, groups int, buffers []driver.Memory, words []uint32) error {
+	s.alone.Lock()
+	defer s.alone.Unlock()
 	drain := func() error {
 		wait, err := s.Fence(nil, 0)
 		if err != nil {
@@ -129,7 +142,7 @@ func heavyScanning(t *testing.T, d *device.Device, shape devicetest.Shape) error
 func TestAloneDispatchesAreShort(t *testing.T) {
 	const limit = 2 * time.Second / 50
 	needToBeAlone(t)
-	watch := stopwatch{longest: map[string]time.Duration{}}
+	watch := stopwatch{alone: new(sync.Mutex), longest: map[string]time.Duration{}}
 	timing := func(s *devicetest.Setup) {
 		s.Config.Wrap = func(drv driver.Driver) driver.Driver {
 			watch.Driver = drv

@@ -28,10 +28,10 @@ func TestEveryHash(t *testing.T) {
 	})
 }
 
-// The sizes lie round the ends of blocks, and of the 136 and 272 elements that a launch takes.
+// The sizes lie round the ends of blocks, and of the 32, 64, 136 or 272 elements that a launch takes.
 func TestLeafSizes(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
-		for _, cols := range []int{1, 3, 4, 5, 8, 16, 17, 18, 135, 136, 137, 271, 272, 273, 544, 600} {
+		for _, cols := range []int{1, 3, 4, 5, 8, 16, 17, 18, 31, 32, 33, 63, 64, 65, 135, 136, 137, 271, 272, 273, 544, 600} {
 			tb := newTable(t, d, 3, 1)
 			add[field.Element](tb, cols, 0)
 			for _, h := range twoHashes {

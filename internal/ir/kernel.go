@@ -107,7 +107,8 @@ func (b *Builder) SetResident(groups int) { b.kernel.resident = groups }
 
 // SetGroupsPerDispatch makes the engine split launches into dispatches of at
 // most n workgroups. Desktop drivers reset a GPU that one dispatch holds for 2 s,
-// so a dispatch should take an H100 under 40 ms.
+// so a dispatch should take an H100 under 40 ms. That includes the clocks at which
+// Vulkan leaves an idle card, where 7 ms become 40.
 func (b *Builder) SetGroupsPerDispatch(n int) { b.kernel.GroupsPerDispatch = min(max(n, 1), MaxGroups) }
 
 // StartEarly lets the kernel start while the launch before it ends, on a target

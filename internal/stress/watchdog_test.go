@@ -82,9 +82,9 @@ func heavyAlgebra(t *testing.T, d *device.Device, shape devicetest.Shape) error 
 	k, n := devicetest.Random[K](r, 1)[0], shape.Rows
 	a, b, points := allocate(n, shape.Cols), allocate(n, shape.Cols), devicetest.Random[K](r, 16)
 	half, first := a.Slice(0, n/2), b.Columns(0, 1)
-	fused, m, param, err := horner[K](2, 1)
+	fused, m, param, err := horner[K](16, 0)
 	must(t, err)
-	interpreted, wideM, wideParam, err := horner[K](interpretedTerms, 1)
+	interpreted, wideM, wideParam, err := horner[K](1000, 0) // with few registers, and so many rows to a launch
 	must(t, err)
 	some := min(n, 1<<20)
 	return cmp.Or(
@@ -160,7 +160,7 @@ func TestAloneDispatchesAreShort(t *testing.T) {
 		}{
 			{"algebra", heavyAlgebra, [][2]int{{1 << 13, 2}, {1 << 26, 1}, {1 << 13, 1 << 13}, {16, 1 << 20}}},
 			{"hashing", heavyHashing, [][2]int{{1 << 13, 9}, {1 << 25, 1}, {1 << 20, 256}, {1 << 14, 1 << 14}, {2, 1 << 16}}},
-			{"scanning", heavyScanning, [][2]int{{8, 8}, {1 << 20, 16}}},
+			{"scanning", heavyScanning, [][2]int{{8, 8}, {1 << 20, 16}, {1 << 20, 256}}},
 		} {
 			for i, s := range load.shapes {
 				shape := devicetest.Shape{Rows: s[0], Cols: s[1]}

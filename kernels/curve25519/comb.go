@@ -78,6 +78,7 @@ func (entriesKernel) Build(b *ir.Builder) {
 type combKernel struct{}
 
 func (combKernel) Build(b *ir.Builder) {
+	limitDispatch(b, 1<<17)
 	f := newField(b)
 	table, scalars, products := input(b, "table", 4), b.Table("scalars", 1), projectiveOutput(b)
 	eachItem(b, func(p *itemParams[ir.Word], item ir.Word) {

@@ -12,6 +12,7 @@ import (
 type ladderKernel struct{}
 
 func (ladderKernel) Build(b *ir.Builder) {
+	limitDispatch(b, 1<<16)
 	f := newField(b)
 	us, scalars := input(b, "us", 1), b.Table("scalars", 1)
 	xs, zs, successors := output(b, "x", 1), output(b, "z", 1), output(b, "successors", 2)

@@ -9,6 +9,13 @@ import (
 // threads is the size of every workgroup here. Small ones pack better with so many registers to a thread.
 const threads = 128
 
+// limitDispatch bounds the items of a dispatch where multiplication is narrow, and so three times slower.
+func limitDispatch(b *ir.Builder, items int) {
+	if !b.Target.WideMultiply {
+		b.SetGroupsPerDispatch(items / threads)
+	}
+}
+
 // keys is a buffer of records, each of some keys or elements of 32 bytes.
 type keys struct {
 	*ir.Buffer

@@ -25,6 +25,7 @@ type laneLayout[W ir.Param] struct {
 
 func (k reduceKernel) Build(b *ir.Builder) {
 	b.StartEarly()
+	b.SetGroupsPerDispatch(1 << 13)
 	p := ir.Params[reduceParams[ir.Word]](b)
 	dst, src, weights := b.Data("dst", 2), b.Data("src", 2), b.Data("weights", 2)
 	f, g := newRuns(b, variant(k)), NewField(b, variant(k).operandDegree())

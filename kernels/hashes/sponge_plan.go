@@ -10,6 +10,8 @@ import (
 const (
 	// launchLanes bounds the time of a launch, as the lanes of all the states that it permutes.
 	launchLanes = 12 << 23
+	// narrowShare divides the work of a Poseidon2 launch where multiplication is narrow.
+	narrowShare = 4
 	// suspendedBytes bounds the states that wait between two launches.
 	suspendedBytes = 128 << 20
 )
@@ -44,8 +46,9 @@ func hashMessages(j *engine.Job, m messages, dst engine.View, first int, matrice
 	if !m.hash.Poseidon2() {
 		lanes++ // the padding
 	}
-	blocks, maxBlocks, stateBytes := engine.Groups(lanes, m.rate), spongeTaps/m.hash.NodeRate(), 8*m.hash.Width()
-	slab, suspended := launchLanes/m.hash.Width()/min(blocks, maxBlocks), dst
+	blocks, stateBytes := engine.Groups(lanes, m.rate), 8*m.hash.Width()
+	maxBlocks, maxPermutations := launchLimits(m.hash, j.Target())
+	slab, suspended := maxPermutations/min(blocks, maxBlocks), dst
 	if blocks > maxBlocks || allocations > spongeSources {
 		slab = min(slab, dst.Rows(), int(min(suspendedBytes, j.MaxColumnBytes()))/stateBytes)
 		slab = max(slab, 1)
@@ -53,7 +56,7 @@ func hashMessages(j *engine.Job, m messages, dst engine.View, first int, matrice
 	}
 	for lo := 0; lo < dst.Rows(); lo += slab {
 		hi := min(lo+slab, dst.Rows())
-		a := absorber{messages: m, dst: dst.Slice(lo, hi), suspended: suspended}
+		a := absorber{messages: m, maxBlocks: maxBlocks, dst: dst.Slice(lo, hi), suspended: suspended}
 		for _, v := range matrices {
 			a.matrix(j, v.Slice((first+lo)*m.rows, (first+hi)*m.rows))
 		}
@@ -61,9 +64,20 @@ func hashMessages(j *engine.Job, m messages, dst engine.View, first int, matrice
 	}
 }
 
+// launchLimits returns the most blocks of a message, and the most permutations in all, that a
+// launch takes. They shrink together, so that a launch keeps enough messages to fill the device.
+func launchLimits(h spec.Hash, target ir.Target) (blocks, permutations int) {
+	blocks, permutations = spongeTaps/h.NodeRate(), launchLanes/h.Width()
+	if h.Poseidon2() && !target.WideMultiply {
+		return blocks / narrowShare, permutations / narrowShare
+	}
+	return blocks, permutations
+}
+
 // An absorber lists the taps of the messages for dst, and launches the kernel whenever the list is full.
 type absorber struct {
 	messages
+	maxBlocks      int // in a launch
 	dst, suspended engine.View
 
 	params      spongeParams[uint32]
@@ -108,7 +122,7 @@ func (a *absorber) tap(j *engine.Job, source engine.View, start, step int) {
 func (a *absorber) position() int { return a.block*a.hash.NodeRate() + a.lane }
 
 func (a *absorber) makeRoom(j *engine.Job) {
-	if a.block == spongeTaps/a.hash.NodeRate() {
+	if a.block == a.maxBlocks {
 		a.suspend(j)
 	}
 }

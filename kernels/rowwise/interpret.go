@@ -20,7 +20,7 @@ const (
 	maxChunkRows     = 1 << 18 // enough threads to hide the latency of memory
 	maxRegisterBytes = 512 << 20
 	// maxSteps bounds the time of a launch, and keeps within the software device's count of iterations.
-	maxSteps = 1 << 13
+	maxSteps = 1 << 11
 )
 
 // chunk is the rows whose registers are in memory.

@@ -68,14 +68,14 @@ func (b *Batch) Add(tx []byte) error {
 	if err := parsed.Parse(tx); err != nil {
 		return fault.Invalid(op, "transaction: %v", err)
 	}
-	if keys, outputs := len(parsed.Extra.Keys), len(parsed.Outputs); outputs > 0 && keys > maxTxTrials/outputs {
+	if keys, outputs := len(parsed.Extra.Keys), len(parsed.Outputs); int64(keys)*int64(outputs) > maxTxTrials {
 		return fault.New(op, fault.ErrTooLarge, "the transaction has %d keys and %d outputs, and the limit on their product is %d", keys, outputs, maxTxTrials)
 	}
 
-	record := txRecord{
-		unlockTime: parsed.UnlockTime, sealedStart: len(b.sealed), trialsBefore: b.trials,
-		outputs: uint16(len(parsed.Outputs)), coinbase: parsed.Coinbase,
-	}
+	record := &lengthen(&b.txs, 1)[0]
+	*record = txRecord{}
+	record.unlockTime, record.coinbase, record.outputs = parsed.UnlockTime, parsed.Coinbase, uint16(len(parsed.Outputs))
+	record.sealedStart, record.trialsBefore = len(b.sealed), b.trials
 	record.paymentID, record.hasPaymentID = parsed.Extra.EncryptedPaymentID()
 	if parsed.IsCarrot() {
 		b.addCarrotKeys(parsed)
@@ -83,22 +83,26 @@ func (b *Batch) Add(tx []byte) error {
 		record.additionalKeys = b.addLegacyKeys(parsed)
 	}
 	if len(parsed.Commitments) > 0 && !parsed.Coinbase {
-		record.amountSize, record.commitmentSize = uint8(len(parsed.EncryptedAmounts)/len(parsed.Outputs)), 32
+		record.amountSize, record.commitmentSize = uint8(parsed.AmountSize()), 32
 		b.sealed = extend(extend(b.sealed, parsed.EncryptedAmounts...), parsed.Commitments...)
 	}
-	for i := range parsed.Outputs {
-		out := &parsed.Outputs[i]
-		tag := out.Tag
+	b.addOutputs(parsed.Outputs)
+	return nil
+}
+
+func (b *Batch) addOutputs(outputs []wire.Output) {
+	n := len(outputs)
+	keys, tags, amounts := lengthen(&b.outputKeys, n), lengthen(&b.tags, n), lengthen(&b.plainAmounts, n)
+	for i := range outputs {
+		out := &outputs[i]
+		keys[i], tags[i], amounts[i] = monero.Key(out.Key), out.Tag, out.Amount
 		switch out.Kind {
 		case wire.Untagged:
-			tag = sieve.NoTag
+			tags[i] = sieve.NoTag
 		case wire.Carrot:
 			b.sealed = extend(b.sealed, out.Anchor...)
 		}
-		b.outputKeys, b.tags, b.plainAmounts = push(b.outputKeys, monero.Key(out.Key)), push(b.tags, tag), push(b.plainAmounts, out.Amount)
 	}
-	b.txs = push(b.txs, record)
-	return nil
 }
 
 // addLegacyKeys returns how many additional keys have an output. Without a main key none is tried.
@@ -126,7 +130,7 @@ func (b *Batch) addCarrotKeys(tx *wire.Tx) {
 		context = carrot.SpendContext((*monero.Key)(tx.Inputs[0].KeyImage))
 	}
 	for len(b.carrot.contexts) < len(b.carrot.keys) {
-		b.carrot.contexts = push(b.carrot.contexts, [33]byte(context))
+		lengthen(&b.carrot.contexts, 1)[0] = [33]byte(context)
 	}
 }
 
@@ -141,8 +145,8 @@ func (b *Batch) addAdditionalKeys(to *keyColumns, tx *wire.Tx) uint16 {
 // addKey lists a key for count outputs of the transaction that is being added, from the given index.
 func (b *Batch) addKey(to *keyColumns, key *monero.Key, index, count int) {
 	if count > 0 {
-		to.keys = push(to.keys, *key)
-		to.spans = push(to.spans, sieve.Span{Tx: len(b.txs), First: len(b.outputKeys) + index, Index: uint16(index), Count: uint16(count)})
+		lengthen(&to.keys, 1)[0] = *key
+		lengthen(&to.spans, 1)[0] = sieve.Span{Tx: len(b.txs) - 1, First: len(b.outputKeys) + index, Index: uint16(index), Count: uint16(count)}
 		b.trials += count
 	}
 }
@@ -174,20 +178,21 @@ func (c *keyColumns) extend(other keyColumns, txsBefore, outputsBefore int) {
 	}
 }
 
-// extend is append with doubling. Append itself grows a long slice by a quarter, and so copies it five times over.
-func extend[T any](s []T, items ...T) []T {
-	if len(items) > cap(s)-len(s) {
-		s = slices.Grow(s, max(len(items), len(s)))
+// lengthen adds n items of unspecified contents, and returns them. It doubles
+// the room, where append grows a long slice by a quarter and so copies it five times over.
+func lengthen[T any](s *[]T, n int) []T {
+	old := len(*s)
+	if n > cap(*s)-old {
+		*s = slices.Grow(*s, max(n, old))
 	}
-	return append(s, items...)
+	*s = (*s)[:old+n]
+	return (*s)[old:]
 }
 
-// push is extend for one item.
-func push[T any](s []T, item T) []T {
-	if len(s) == cap(s) {
-		s = slices.Grow(s, len(s))
-	}
-	return append(s, item)
+// extend is append, by way of lengthen.
+func extend[T any](s []T, items ...T) []T {
+	copy(lengthen(&s, len(items)), items)
+	return s
 }
 
 // sealedFields returns an output's encrypted amount and its commitment, both empty

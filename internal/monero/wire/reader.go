@@ -61,28 +61,43 @@ func (r *reader) varint(what string) uint64 {
 	return 0
 }
 
-// varints returns the bytes of the next n varints. It takes together all that end within a word,
-// until one ends in a zero byte, and so may not be in its shortest form.
+// varints returns the bytes of the next n varints.
 func (r *reader) varints(n int, what string) []byte {
-	const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
-	start, rest := r.next, r.data[r.next:]
-	for n > 0 && len(rest) >= 8 {
-		word := binary.LittleEndian.Uint64(rest)
-		ends := ^word & highBits
-		count := bits.OnesCount64(ends)
-		for ; count > n; count-- {
-			ends &^= 1 << (bits.Len64(ends) - 1)
-		}
-		if count == 0 || (word-lowBits)&ends != 0 {
-			break
-		}
-		n, rest = n-count, rest[bits.Len64(ends)/8:]
+	if size := plainVarints(r.data[r.next:], n); size > 0 {
+		return r.bytes(size, what)
 	}
-	r.next = len(r.data) - len(rest)
+	start := r.next
 	for range n {
 		r.varint(what)
 	}
 	return r.data[start:r.next]
+}
+
+// plainVarints returns the size of n varints, by counting their last bytes a word at a time. It
+// returns 0 if one might be invalid: if it meets a zero byte, a varint of ten bytes or the end of data.
+func plainVarints(data []byte, n int) int {
+	const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+	unfinished := 0 // bytes of a varint that began in the word before
+	for size := 0; n > 0 && len(data) >= 8; size, data = size+8, data[8:] {
+		word := binary.LittleEndian.Uint64(data)
+		ends := ^word & highBits
+		if ends == 0 || unfinished+bits.TrailingZeros64(ends)/8 >= 9 {
+			break
+		}
+		zeros, counts := (word-lowBits)&ends, (ends>>7)*lowBits // byte i counts the ends up to byte i
+		count := int(counts >> 56)
+		if count >= n {
+			last := bits.TrailingZeros64(((counts | highBits) - uint64(n)*lowBits) & highBits)
+			if bits.TrailingZeros64(zeros) > last {
+				return size + last/8 + 1
+			}
+		}
+		if zeros != 0 {
+			break
+		}
+		n, unfinished = n-count, bits.LeadingZeros64(ends)/8
+	}
+	return 0
 }
 
 // count reads the length of a list whose items take at least itemSize bytes each.

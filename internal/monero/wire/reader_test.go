@@ -9,8 +9,9 @@ func TestVarintsTogetherAreReadAsOneByOne(t *testing.T) {
 	random, accepted := rand.New(rand.NewPCG(1, 2)), 0
 	for range 20_000 {
 		data, n := make([]byte, random.IntN(40)), random.IntN(12)
+		alphabet := []byte{0, 1, 2, 0x7f, 0x80, 0x80, 0x81, 0xff, 0xff, 0xff}[random.IntN(4):] // from many zeros to long varints
 		for i := range data {
-			data[i] = []byte{0, 1, 2, 0x7f, 0x80, 0x80, 0x81, 0xff, 0xff, 0xff}[random.IntN(10)]
+			data[i] = alphabet[random.IntN(len(alphabet))]
 		}
 		together, apart := reader{data: data}, reader{data: data}
 		got := together.varints(n, "one")

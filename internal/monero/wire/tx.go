@@ -39,7 +39,7 @@ type Tx struct {
 	Extra               Extra
 	RingCT              byte
 	Fee                 uint64 // zero unless RingCT states it
-	EncryptedAmounts    []byte // for each output, 64 bytes if WideAmounts and 8 if not
+	EncryptedAmounts    []byte // for each output, AmountSize bytes
 	Commitments         []byte // 32 bytes for each output
 	PrefixSize, Size    int
 }
@@ -60,8 +60,13 @@ type Output struct {
 	Anchor []byte // Carrot only
 }
 
-// WideAmounts reports whether each amount is encrypted with its mask, as two scalars.
-func (tx *Tx) WideAmounts() bool { return tx.RingCT != 0 && tx.RingCT <= lastWideRingCT }
+// AmountSize returns the bytes of an encrypted amount. The early types encrypt it with its mask, as two scalars.
+func (tx *Tx) AmountSize() int {
+	if tx.RingCT != 0 && tx.RingCT <= lastWideRingCT {
+		return 64
+	}
+	return 8
+}
 
 // IsCarrot reports whether the outputs are Carrot's.
 func (tx *Tx) IsCarrot() bool { return len(tx.Outputs) > 0 && tx.Outputs[0].Kind == Carrot }
@@ -70,7 +75,16 @@ func (tx *Tx) IsCarrot() bool { return len(tx.Outputs) > 0 && tx.Outputs[0].Kind
 func (tx *Tx) Reset() {
 	clear(tx.Inputs)
 	clear(tx.Outputs)
-	*tx = Tx{Inputs: tx.Inputs[:0], Outputs: tx.Outputs[:0], Extra: Extra{Keys: tx.Extra.Keys[:0]}}
+	inputs, outputs, keys := tx.Inputs[:0], tx.Outputs[:0], tx.Extra.Keys[:0]
+	*tx = Tx{}
+	tx.Inputs, tx.Outputs, tx.Extra.Keys = inputs, outputs, keys
+}
+
+// next appends a zero item to be filled in place. Copying one just after its fields were stored stalls the processor.
+func next[T any](items *[]T) *T {
+	var zero T
+	*items = append(*items, zero)
+	return &(*items)[len(*items)-1]
 }
 
 // Parse reads a whole or pruned transaction into an empty Tx. It does not look at the signatures.
@@ -109,9 +123,10 @@ func (tx *Tx) readInputs(r *reader) {
 		case kind == coinbaseInput && n == 1:
 			tx.Coinbase, tx.Height = true, r.varint("the coinbase height")
 		case kind == keyInput:
-			amount := r.varint("an input's amount")
-			offsets := r.varints(r.count(1, "the size of a ring"), "a ring offset")
-			tx.Inputs = append(tx.Inputs, Input{amount, offsets, r.bytes(32, "a key image")})
+			in := next(&tx.Inputs)
+			in.Amount = r.varint("an input's amount")
+			in.Offsets = r.varints(r.count(1, "the size of a ring"), "a ring offset")
+			in.KeyImage = r.bytes(32, "a key image")
 		default:
 			r.fail("input %d of %d has type %#02x", i, n, kind)
 		}
@@ -124,7 +139,8 @@ func (tx *Tx) readOutputs(r *reader) {
 		r.fail("there are %d outputs, and the limit is %d", n, MaxOutputs)
 	}
 	for i := 0; i < n && r.err == nil; i++ {
-		out := Output{Amount: r.varint("an output's amount"), Kind: OutputKind(r.byte("an output"))}
+		out := next(&tx.Outputs)
+		out.Amount, out.Kind = r.varint("an output's amount"), OutputKind(r.byte("an output"))
 		out.Key = r.bytes(32, "an output key")
 		switch out.Kind {
 		case Untagged:
@@ -140,7 +156,6 @@ func (tx *Tx) readOutputs(r *reader) {
 		if i > 0 && (out.Kind == Carrot) != tx.IsCarrot() {
 			r.fail("Carrot outputs are mixed with older ones")
 		}
-		tx.Outputs = append(tx.Outputs, out)
 	}
 }
 
@@ -155,11 +170,7 @@ func (tx *Tx) readBase(r *reader) {
 	if tx.RingCT == simpleRingCT {
 		r.bytes(32*len(tx.Inputs), "the input commitments")
 	}
-	amountSize := 8
-	if tx.WideAmounts() {
-		amountSize = 64
-	}
-	tx.EncryptedAmounts = r.bytes(amountSize*len(tx.Outputs), "the encrypted amounts")
+	tx.EncryptedAmounts = r.bytes(tx.AmountSize()*len(tx.Outputs), "the encrypted amounts")
 	tx.Commitments = r.bytes(32*len(tx.Outputs), "the output commitments")
 }
 

@@ -126,13 +126,12 @@ func (k passKernel) Build(b *ir.Builder) {
 		}
 	}
 	x, exchange := ir.Let(b, loaded), s.exchanger()
-	s.eachPhase(func(phase *phaseParams[ir.Word]) {
+	s.eachPhase(func(i ir.Word, phase *phaseParams[ir.Word]) {
 		var block ir.Word
 		for _, field := range phase.Block {
 			block = block.Or(s.origin.Add(position.Get()).ShrBy(field.Shift).And(field.Mask))
 		}
 		s.step(x, phase, s.twiddles(phase.Twiddles, block))
-	}, func(i ir.Word, phase *phaseParams[ir.Word]) {
 		b.If(phase.Exchange.NonZero(), func() {
 			next := route(i.Add(ir.Const(1)))
 			x.Set(exchange(x.Get(), phase, next, i.NonZero()))
@@ -142,38 +141,18 @@ func (k passKernel) Build(b *ir.Builder) {
 	s.store(dst, position.Get(), x.Get())
 }
 
-// eachPhase runs the two parts of every phase. A specialised kernel has code for each exchange, but
-// full steps in a row still share theirs, so that it takes no more of the instruction cache than the general one.
-func (s *pass) eachPhase(step func(*phaseParams[ir.Word]), exchange func(i ir.Word, phase *phaseParams[ir.Word])) {
-	b, phases := s.b, s.it.Phases[:]
-	count, known := s.it.PhaseCount.Constant()
-	if !known {
-		b.For(ir.Const(0), s.it.PhaseCount, func(i ir.Word) {
-			phase := ir.ParamAt(phases, i)
-			step(&phase)
-			exchange(i, &phase)
-		})
+// eachPhase runs every phase: in a loop, or one after another if the kernel is specialised.
+func (s *pass) eachPhase(run func(i ir.Word, phase *phaseParams[ir.Word])) {
+	if count, known := s.it.PhaseCount.Constant(); known {
+		for i := range count {
+			run(ir.Const(i), &s.it.Phases[i])
+		}
 		return
 	}
-	isFull := func(n uint32) bool { return n < count && phases[n].Step == ir.Const(fullStep) }
-	for lo, hi := uint32(0), uint32(1); lo < count; lo, hi = hi, hi+1 {
-		for isFull(lo) && isFull(hi) {
-			hi++
-		}
-		if hi == lo+1 {
-			step(&phases[lo])
-			exchange(ir.Const(lo), &phases[lo])
-			continue
-		}
-		b.For(ir.Const(lo), ir.Const(hi), func(i ir.Word) {
-			phase := ir.ParamAt(s.p.Itinerary.Phases[:], i)
-			phase.Step = ir.Const(fullStep)
-			step(&phase)
-			for n := lo; n < hi; n++ {
-				b.If(i.Eq(ir.Const(n)), func() { exchange(ir.Const(n), &phases[n]) })
-			}
-		})
-	}
+	s.b.For(ir.Const(0), s.it.PhaseCount, func(i ir.Word) {
+		phase := ir.ParamAt(s.it.Phases[:], i)
+		run(i, &phase)
+	})
 }
 
 func (s *pass) step(x ir.Var[held], phase *phaseParams[ir.Word], w prime.Twiddles) {

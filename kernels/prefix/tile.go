@@ -37,13 +37,10 @@ type shape struct{ threads, run int }
 // ones let more workgroups share a multiprocessor. Elements of one word count as
 // two, since their addresses take registers too.
 func shapeOf(target ir.Target, v reduce.Variant) shape {
-	threads, bytes := 128, 96 // of a run, at most
+	const threads = 128
+	bytes := 96 // of a run, at most
 	if target.ForwardProgress && target.WorkgroupBytes >= 2*bytes*threads {
 		bytes *= 2
-		// Products in an extension make each link of the chain of waits slow. Twice the threads leave a quarter of the links.
-		if v.Op != reduce.Adding && v.Field.Degree > 1 && target.WorkgroupBytes >= 2*bytes*threads {
-			threads *= 2
-		}
 	}
 	return shape{threads, max(5, (bytes/max(8, v.Field.Bytes())-1)|1)}
 }

@@ -25,6 +25,7 @@ const (
 // The longest kernels, after inlining, that compile in a few seconds.
 const (
 	maxStatements         = 20000
+	maxWGSLStatements     = 10000 // through NVIDIA's Vulkan driver, one of twice that runs slower than its two halves
 	maxSoftwareStatements = 2000
 )
 
@@ -44,12 +45,12 @@ func mostStages(rows int, software bool) int {
 
 // budget is what one kernel can take, and be quick to compile.
 func budget(j *engine.Job, f *algebra.Field) circuit.Budget {
-	b := circuit.Budget{Transfers: maxTransfers, Reaches: maxReaches, Scalars: maxScalarWords / f.Words, Statements: maxStatements, Transfer: 3, Product: 100, Sum: 14}
+	b := circuit.Budget{Transfers: maxTransfers, Reaches: maxReaches, Scalars: maxScalarWords / f.Words, Statements: maxWGSLStatements, Transfer: 3, Product: 100, Sum: 14}
+	if j.Target().WideMultiply {
+		b.Statements, b.Product, b.Sum = maxStatements, 30, 8
+	}
 	if j.Device().Info().Software {
 		b.Statements = maxSoftwareStatements
-	}
-	if j.Target().WideMultiply {
-		b.Product, b.Sum = 30, 8
 	}
 	if f.Words == 1 {
 		b.Product, b.Sum = b.Product/5, b.Sum/3

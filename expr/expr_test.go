@@ -1,6 +1,7 @@
 package expr_test
 
 import (
+	"fmt"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -149,12 +150,16 @@ func randomOutputs[K field.Value, F field.Base](w *world[K], operations, outputs
 
 func TestRandomExpressions(t *testing.T) {
 	dt.Each(t, func(t *testing.T, d *device.Device) {
-		testRandom[base, base](t, d)
-		testRandom[e2, base](t, d)
-		testRandom[e3, base](t, d)
-		testRandom[koala, koala](t, d)
-		testRandom[koala6, koala](t, d)
-		testRandom[baby4, baby](t, d)
+		for i, test := range []func(*testing.T, *device.Device){
+			testRandom[base, base], testRandom[e2, base], testRandom[e3, base], testRandom[koala, koala], testRandom[koala6, koala], testRandom[baby4, baby],
+		} {
+			t.Run(fmt.Sprint(i), func(t *testing.T) {
+				if dt.Hardware(d) { // where the time goes into compiling
+					t.Parallel()
+				}
+				test(t, d)
+			})
+		}
 	})
 }
 

@@ -80,21 +80,26 @@ func TestLongColumns(t *testing.T) { eachField(t, testLong[base], testLong[koala
 
 func testLong[F field.Base](t *testing.T, d *device.Device) {
 	// From 2^21 on, two steps have their twiddles paid for by earlier ones.
-	r, smallest, largest := dt.Rand(t), 21, 21
+	smallest, largest := 21, 21
 	if dt.Hardware(d) {
 		largest = min(30, model.TwoAdicity[F]())
 	}
 	for n := 1 << smallest; n <= 1<<largest && 8*int64(n) <= d.Info().MaxColumnBytes; n *= 2 {
-		for i, o := range orders {
-			// The planner knows no field, so on an interpreter the three share the orders out.
-			if d.Info().Software && i%3 != map[int]int{32: 2, 24: 0, 27: 1}[model.TwoAdicity[F]()] {
-				continue
-			}
-			checkLarge(t, d, r, n, n, 1, randomDomain[F](r, true, o.values), o)
-			checkLarge(t, d, r, n>>(1+r.IntN(10)), n, 1, randomDomain[F](r, true, o.values), o)
-			if dt.Hardware(d) {
-				checkLarge(t, d, r, n, n, 1, randomDomain[F](r, false, o.values), o)
-			}
+		t.Run(fmt.Sprint(n), func(t *testing.T) { checkLong[F](t, d, n) })
+	}
+}
+
+func checkLong[F field.Base](t *testing.T, d *device.Device, n int) {
+	r := dt.Rand(t)
+	for i, o := range orders {
+		// The planner knows no field, so on an interpreter the three share the orders out.
+		if d.Info().Software && i%3 != map[int]int{32: 2, 24: 0, 27: 1}[model.TwoAdicity[F]()] {
+			continue
+		}
+		checkLarge(t, d, r, n, n, 1, randomDomain[F](r, true, o.values), o)
+		checkLarge(t, d, r, n>>(1+r.IntN(10)), n, 1, randomDomain[F](r, true, o.values), o)
+		if dt.Hardware(d) {
+			checkLarge(t, d, r, n, n, 1, randomDomain[F](r, false, o.values), o)
 		}
 	}
 }

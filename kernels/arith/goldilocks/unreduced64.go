@@ -98,9 +98,13 @@ func (f Unreduced64) offsetProduct(x, y, z Elem) Elem {
 	w3, _ := b.MulHiAdd(x.Hi, y.Hi, ir.Word{}, carry)
 	var cross Sum96
 	cross[0], cross[1] = x.Lo.MulWide(y.Hi)
-	cross[0], carry = b.MulLoAdd(x.Hi, y.Lo, cross[0], ir.Carry{})
-	cross[1], carry = b.MulHiAdd(x.Hi, y.Lo, cross[1], carry)
-	cross[2], _ = b.AddCarry(ir.Word{}, ir.Word{}, carry)
+	if x == y { // a square has the same cross term twice
+		cross = f.Shl(cross, 1)
+	} else {
+		cross[0], carry = b.MulLoAdd(x.Hi, y.Lo, cross[0], ir.Carry{})
+		cross[1], carry = b.MulHiAdd(x.Hi, y.Lo, cross[1], carry)
+		cross[2], _ = b.AddCarry(ir.Word{}, ir.Word{}, carry)
+	}
 	upper := f.Add(Sum96{w1, w2, w3}, cross)
 	w1, w2, w3 = upper[0], upper[1], upper[2]
 

@@ -60,7 +60,10 @@ func (p large[R, S]) fullRound(round ir.Word, sums [][]ir.Word) [][]ir.Word {
 // sBoxes takes a few lanes from the front of the state and puts their S-boxes at
 // the back, until it has come round. Unrolled, they outgrow the instruction cache.
 func (p large[R, S]) sBoxes(state []R) []R {
-	const together = 4
+	together := 4
+	if !p.b.Target.WideMultiply { // a product is then three times as long
+		together = 2
+	}
 	return apply(ir.Loop(p.b, ir.Const(0), ir.Const(len(state)/together), apply(state, p.Words), func(_ ir.Word, words [][]ir.Word) [][]ir.Word {
 		x := apply(words, p.FromWords)
 		return apply(slices.Concat(x[together:], apply(x[:together], p.sBox)), p.Words)

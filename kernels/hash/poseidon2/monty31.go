@@ -57,5 +57,9 @@ func (p small) sBox(x ir.Word) ir.Word {
 }
 
 func (p small) external(x []ir.Word) []ir.Word {
-	return external(p.M4, x, p.f.AddAside, func(x ir.Word, n int) ir.Word { return p.f.Times(x, 1<<n) })
+	add := p.f.Add
+	if p.Degree() > 3 { // cubes leave the units that multiply time to add as well
+		add = p.f.AddAside
+	}
+	return external(p.M4, x, add, func(x ir.Word, n int) ir.Word { return p.f.Times(x, 1<<n) })
 }

@@ -142,7 +142,8 @@ func (n narrow) mul(x, y []limb.Int) []limb.Int {
 		x = carried(x)
 	}
 	return n.settled(ir.Call(n.b, "mul", limb.Words(slices.Concat(x, y)), func(args []ir.Word) []ir.Word {
-		return reduceColumns(karatsuba(args[:limbCount], args[limbCount:]))
+		halves := func(x, y []ir.Word) []ir.Word { return karatsuba(x, y, convolve) }
+		return reduceColumns(karatsuba(args[:limbCount], args[limbCount:], halves))
 	}))
 }
 
@@ -151,15 +152,20 @@ func (n narrow) square(x []limb.Int) []limb.Int {
 		x = carried(x)
 	}
 	return n.settled(ir.Call(n.b, "square", limb.Words(x), func(x []ir.Word) []ir.Word {
-		columns := make([]ir.Word, 2*limbCount-1)
-		for i := range x {
-			columns[2*i] = columns[2*i].Add(x[i].Mul(x[i]))
-			for j := range i {
-				columns[i+j] = columns[i+j].Add(x[i].Shl(1).Mul(x[j]))
-			}
-		}
-		return reduceColumns(columns)
+		return reduceColumns(karatsuba(x, x, func(x, _ []ir.Word) []ir.Word { return selfConvolve(x) }))
 	}))
+}
+
+// selfConvolve is convolve(x, x), with each cross term taken once.
+func selfConvolve(x []ir.Word) []ir.Word {
+	columns := make([]ir.Word, 2*len(x)-1)
+	for i := range x {
+		columns[2*i] = columns[2*i].Add(x[i].Mul(x[i]))
+		for j := range i {
+			columns[i+j] = columns[i+j].Add(x[i].Shl(1).Mul(x[j]))
+		}
+	}
+	return columns
 }
 
 // convolve returns the columns Σ x[i]·y[k − i].
@@ -173,17 +179,17 @@ func convolve(x, y []ir.Word) []ir.Word {
 	return columns
 }
 
-// karatsuba is convolve with three quarters of the multiplications. The identity holds
+// karatsuba is convolve by three convolutions of half the length. The identity holds
 // modulo 2^32, so terms may wrap round as long as the columns themselves fit.
-func karatsuba(x, y []ir.Word) []ir.Word {
+func karatsuba(x, y []ir.Word, halves func(x, y []ir.Word) []ir.Word) []ir.Word {
 	half := len(x) / 2
 	xSum, ySum := make([]ir.Word, half), make([]ir.Word, half)
 	for i := range half {
 		xSum[i], ySum[i] = x[i].Add(x[half+i]), y[i].Add(y[half+i])
 	}
-	low, high := convolve(x[:half], y[:half]), convolve(x[half:], y[half:])
+	low, high := halves(x[:half], y[:half]), halves(x[half:], y[half:])
 	columns := slices.Concat(low, []ir.Word{{}}, high)
-	for i, middle := range convolve(xSum, ySum) {
+	for i, middle := range halves(xSum, ySum) {
 		columns[half+i] = columns[half+i].Add(middle.Sub(low[i]).Sub(high[i]))
 	}
 	return columns

@@ -77,8 +77,16 @@ func (s sponge) lane(first ir.Word, i int) ir.Word {
 // present reports whether a running thread has a message. Teams without one run too, since a shuffle takes the whole warp.
 func (s sponge) present() ir.Bool { return ir.Truth(s.team == 1).Or(s.message.Lt(s.Messages)) }
 
+// threads is the size of a workgroup. Teams have few warps, which spread most evenly one at a time.
+func (k spongeKernel) threads() int {
+	if k.team > 1 {
+		return ir.WarpSize
+	}
+	return spongeThreads
+}
+
 func (k spongeKernel) Build(b *ir.Builder) {
-	b.SetThreads(spongeThreads)
+	b.SetThreads(k.threads())
 	s := sponge{spongeKernel: k, spongeParams: ir.Params[spongeParams[ir.Word]](b), f: arith.New(b, k.Field)}
 	s.message, s.member = b.Global().Shr(algebra.Log(k.team)), b.Thread().Low(algebra.Log(k.team))
 	build, firstOfWarp, stored := k.build, s.message, 4 // words of a digest that a thread stores at once
@@ -92,7 +100,7 @@ func (k spongeKernel) Build(b *ir.Builder) {
 	}
 	permute := build(b)
 	_, permutations := k.limits(b.Target)
-	b.SetStepsPerDispatch(s.Permutations, engine.Groups(permutations, spongeThreads))
+	b.SetStepsPerDispatch(s.Permutations, engine.Groups(permutations, k.threads()))
 
 	place := func(i int) ir.Word { return s.lane(ir.Word{}, i).Mul(s.Messages).Add(s.message) }
 	b.If(firstOfWarp.Lt(s.Messages), func() {

@@ -210,7 +210,7 @@ func (a *absorber) launch(blocks, permutations int) {
 	default:
 		buffers = append(buffers, poseidon2.Constants(a.job, a.hash.Poseidon2()))
 	}
-	engine.Launch(a.job, kernel, engine.Groups(a.dst.Rows()*kernel.team, spongeThreads), p, buffers...)
+	engine.Launch(a.job, kernel, engine.Groups(a.dst.Rows()*kernel.team, kernel.threads()), p, buffers...)
 }
 
 // fitsTeams reports whether the device has a scheduler for each warp, with a team for each message.

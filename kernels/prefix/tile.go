@@ -39,8 +39,14 @@ type shape struct{ threads, run int }
 func shapeOf(target ir.Target, v reduce.Variant) shape {
 	const threads = 128
 	bytes := 96 // of a run, at most
-	if target.ForwardProgress && target.WorkgroupBytes >= 2*bytes*threads {
-		bytes *= 2
+	if target.ForwardProgress {
+		long := 192
+		if v.Op != reduce.Adding && v.Field.Degree > 1 { // products in an extension make each wait slow
+			long = 320
+		}
+		if target.WorkgroupBytes >= long*threads {
+			bytes = long
+		}
 	}
 	return shape{threads, max(5, (bytes/max(8, v.Field.Bytes())-1)|1)}
 }

@@ -31,10 +31,13 @@ const all = math.MaxInt
 
 var coset = domain{shift: 7, BitReversed: true}
 
-// chained returns x as the end of a chain that is too long for one kernel on any device.
-func chained[K field.Value](x term[K]) term[K] {
-	e, one := x.Expr, expr.X().Pow(0)
-	for range 1500 {
+// chained returns x as the end of a chain that is too long for one kernel, in any field.
+func (w *world[K]) chained(x term[K]) term[K] {
+	e, one, links := x.Expr, expr.X().Pow(0), 1500
+	if dt.Hardware(w.d) { // where a kernel is ten times as long, and can hold 10,000 sums of a 31-bit field
+		links = 6000
+	}
+	for range links {
 		e = e.Add(one).Sub(one)
 	}
 	return term[K]{e, x.want}
@@ -44,7 +47,7 @@ func chained[K field.Value](x term[K]) term[K] {
 func (w *world[K]) bothWays(outputs ...term[K]) {
 	w.t.Helper()
 	w.check(outputs...)
-	w.check(append(outputs, chained(outputs[0]))...)
+	w.check(append(outputs, w.chained(outputs[0]))...)
 }
 
 func TestLeavesOnEveryDomain(t *testing.T) {
@@ -153,12 +156,7 @@ func TestRandomExpressions(t *testing.T) {
 		for i, test := range []func(*testing.T, *device.Device){
 			testRandom[base, base], testRandom[e2, base], testRandom[e3, base], testRandom[koala, koala], testRandom[koala6, koala], testRandom[baby4, baby],
 		} {
-			t.Run(fmt.Sprint(i), func(t *testing.T) {
-				if dt.Hardware(d) { // where the time goes into compiling
-					t.Parallel()
-				}
-				test(t, d)
-			})
+			t.Run(fmt.Sprint(i), func(t *testing.T) { test(t, d) })
 		}
 	})
 }
@@ -175,7 +173,7 @@ func testRandom[K field.Value, F field.Base](t *testing.T, d *device.Device) {
 			w.check(randomOutputs[K, F](w, 10+w.r.IntN(20), 3)...)
 		} else {
 			outputs := randomOutputs[K, F](w, 200, 20)
-			w.check(append(outputs, chained(w.x()))...)
+			w.check(append(outputs, w.chained(w.x()))...)
 		}
 	}
 }
@@ -188,7 +186,7 @@ func TestInPlace(t *testing.T) {
 				m, dst := matrix[e2](w, 2)
 				sum := m(0, 0).add(m(1, offset))
 				if interpreted {
-					sum = chained(sum)
+					sum = w.chained(sum)
 				}
 				w.checkIn(dst, sum, m(0, 0))
 			}

@@ -17,10 +17,10 @@ var _ ops.Polynomials = Polynomials{}
 
 // Eval implements [ops.Polynomials].
 func (c Polynomials) Eval(dst, src ops.Matrix, points algebra.Vector) {
-	c.evaluate(dst, src, points, func(z algebra.Scalar, part ops.Matrix, first int, values []algebra.Scalar) {
-		h := newHorner(dst.Field, src.Field, z, part.Rows())
+	c.evaluate(dst, src, points, 1, func(zs algebra.Vector, part ops.Matrix, first int, values []algebra.Scalar) {
+		h := newHorner(dst.Field, src.Field, zs.At(0), part.Rows())
 		defer h.Return()
-		scale := z.Pow(uint64(first))
+		scale := zs.At(0).Pow(uint64(first))
 		for col := range values {
 			values[col] = h.value(rows(part, col, 0, part.Rows())).Mul(scale)
 		}
@@ -29,26 +29,35 @@ func (c Polynomials) Eval(dst, src ops.Matrix, points algebra.Vector) {
 
 // EvalValues implements [ops.Polynomials], by dot products with barycentric weights.
 func (c Polynomials) EvalValues(dst, src ops.Matrix, on algebra.Domain, points algebra.Vector) {
+	const sharing = 2 // points for each reading of src. A prover opens at two, and their weights fit the first-level cache
 	reciprocals := sync.OnceValue(func() subgroup { return newSubgroup(on.Reciprocals(), algebra.Log(src.Rows())) })
-	c.evaluate(dst, src, points, func(z algebra.Scalar, part ops.Matrix, first int, values []algebra.Scalar) {
-		f, line, room := vec.For(dst.Field), on.Barycentric(src.Rows(), z), vec.Borrow()
+	c.evaluate(dst, src, points, sharing, func(zs algebra.Vector, part ops.Matrix, first int, values []algebra.Scalar) {
+		f, source, all, room := vec.For(dst.Field), vec.For(src.Field), columns(part), vec.Borrow()
 		defer room.Return()
-		w := newWeights(f, src.Field)
-		defer w.Return()
+		lines, ws := make([]algebra.Line, zs.Len()), make([]weights, zs.Len())
+		for i := range ws {
+			lines[i], ws[i] = on.Barycentric(src.Rows(), zs.At(i)), newWeights(f, src.Field)
+			defer ws[i].Return()
+		}
 		for lo, hi := range vec.Runs(part.Rows()) {
 			inverses := f.Slice(room[:], 0, hi-lo)
-			reciprocals().invertLine(inverses, line, first+lo)
-			w.set(inverses)
-			for col := range values {
-				values[col] = values[col].Add(w.dot(rows(part, col, lo, hi)))
+			for i, w := range ws {
+				reciprocals().invertLine(inverses, lines[i], first+lo)
+				w.set(inverses)
+			}
+			for col, column := range all {
+				for i, w := range ws {
+					value := &values[col*len(ws)+i]
+					*value = value.Add(w.dot(source.Slice(column, lo, hi)))
+				}
 			}
 		}
 	})
 }
 
-// evaluate sets row i of dst to a sum over parts of src. For the part whose first row
-// is first, share sets values, which start as zeros, to each column's share at points[i].
-func (c Polynomials) evaluate(dst, src ops.Matrix, points algebra.Vector, share func(z algebra.Scalar, part ops.Matrix, first int, values []algebra.Scalar)) {
+// evaluate sets row i of dst to a sum over parts of src, for up to so many points at a time. For the part
+// whose first row is first, share sets values, which start as zeros, to each column's shares at the points zs.
+func (c Polynomials) evaluate(dst, src ops.Matrix, points algebra.Vector, sharing int, share func(zs algebra.Vector, part ops.Matrix, first int, values []algebra.Scalar)) {
 	points.Words = engine.Keep(c.Job, points.Words)
 	if src.Same(dst.View) {
 		src = ops.Scratch(c.Job, src.Field, src.Rows(), src.Cols())
@@ -57,23 +66,25 @@ func (c Polynomials) evaluate(dst, src ops.Matrix, points algebra.Vector, share 
 	Moves(c).Copy(dst.View, engine.View{})
 	c.Job.Host(func() {
 		const together = 256 // columns, which share their weights
-		f, p := vec.For(dst.Field), newParts(src.Rows(), points.Len())
+		f, p := vec.For(dst.Field), newParts(src.Rows(), engine.Groups(points.Len(), sharing))
 		var mu sync.Mutex
 		groups := engine.Groups(src.Cols(), together)
 		parallel.Range(groups*p.cols*p.perColumn, grain/max(p.length*min(src.Cols(), together), 1), func(firstTask, end int) {
-			room := make([]algebra.Scalar, min(src.Cols(), together))
+			room := make([]algebra.Scalar, min(src.Cols(), together)*sharing)
 			for task := firstTask; task < end; task++ {
 				part, firstCol := task/groups, task%groups*together
-				point, lo := part/p.perColumn, min(part%p.perColumn*p.length, p.rows)
-				values := room[:min(together, src.Cols()-firstCol)]
-				for col := range values {
-					values[col] = f.Of.Lift(0)
+				point, lo := part/p.perColumn*sharing, min(part%p.perColumn*p.length, p.rows)
+				zs, cols := points, min(together, src.Cols()-firstCol)
+				zs.Words = f.Slice(points.Words, point, min(point+sharing, points.Len()))
+				values := room[:cols*zs.Len()]
+				for i := range values {
+					values[i] = f.Of.Lift(0)
 				}
-				share(points.At(point), src.Columns(firstCol, firstCol+len(values)).Slice(lo, min(lo+p.length, p.rows)), lo, values)
+				share(zs, src.Columns(firstCol, firstCol+cols).Slice(lo, min(lo+p.length, p.rows)), lo, values)
 				mu.Lock()
-				for col, value := range values {
-					total := rows(dst, firstCol+col, point, point+1)
-					f.Set(total, 0, f.At(total, 0).Add(value))
+				for i, value := range values {
+					totals, at := rows(dst, firstCol+i/zs.Len(), point, dst.Rows()), i%zs.Len()
+					f.Set(totals, at, f.At(totals, at).Add(value))
 				}
 				mu.Unlock()
 			}

@@ -41,7 +41,8 @@ func shapeOf(target ir.Target, v reduce.Variant) shape {
 	bytes := 96 // of a run, at most
 	if target.ForwardProgress {
 		long := 192
-		if v.Op != reduce.Adding && v.Field.Degree > 1 { // products in an extension make each wait slow
+		// Products in an extension make each wait slow. But Horner's rule on so many of the widest elements spills registers.
+		if v.Field.Degree > 1 && (v.Op == reduce.Multiplying || v.Op == reduce.Evaluating && v.Field.Bytes() <= 16) {
 			long = 320
 		}
 		if target.WorkgroupBytes >= long*threads {

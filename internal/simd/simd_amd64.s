@@ -1817,7 +1817,7 @@ l72:
 
 // func poseidon2Degree3Monty31AVX2(modulus uint64, planes *uint32, stride int, vectors int, constants *uint64, diagonal *uint64, width int, fullRounds int, partialRounds int, horizen int, positives int)
 // Requires: AVX, AVX2
-TEXT ·poseidon2Degree3Monty31AVX2(SB), $2464-88
+TEXT ·poseidon2Degree3Monty31AVX2(SB), $4000-88
 	VPBROADCASTQ modulus+0(FP), Y0
 	VPSHUFD      $0x00, Y0, Y1
 	VPSHUFD      $0xf5, Y0, Y0
@@ -1846,7 +1846,7 @@ l79:
 	VMOVDQU      Y2, (SI)
 	VMOVDQU      Y3, 32(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+64, SI
+	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l79
@@ -1869,7 +1869,7 @@ l81:
 	VMOVDQU      Y2, (SI)
 	VMOVDQU      Y3, 32(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+64, SI
+	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l81
@@ -2512,15 +2512,15 @@ l114:
 	VPSHUFD  $0xf5, Y5, Y7
 	VPSHUFD  $0xf5, Y6, Y8
 	VPMULUDQ 32(R11), Y5, Y9
-	VPMULUDQ 96(R11), Y6, Y10
+	VPMULUDQ 160(R11), Y6, Y10
 	VPMULUDQ 32(R11), Y7, Y7
-	VPMULUDQ 96(R11), Y8, Y8
+	VPMULUDQ 160(R11), Y8, Y8
 	VPSHUFD  $0xf5, Y9, Y9
 	VPSHUFD  $0xf5, Y10, Y10
 	VPBLENDD $0xaa, Y7, Y9, Y7
 	VPBLENDD $0xaa, Y8, Y10, Y8
 	VPMULLD  (R11), Y5, Y5
-	VPMULLD  64(R11), Y6, Y6
+	VPMULLD  128(R11), Y6, Y6
 	VPMULLD  Y1, Y7, Y7
 	VPMULLD  Y1, Y8, Y8
 	VPSUBD   Y7, Y5, Y5
@@ -2545,7 +2545,7 @@ l114:
 	VPMINUD  Y6, Y3, Y3
 	VMOVDQU  Y4, Y4
 	VMOVDQU  Y3, Y3
-	ADDQ     $+128, R11
+	ADDQ     $+256, R11
 	ADDQ     $+64, R12
 	SUBQ     $0x02, R13
 	CMPQ     R13, $0x02
@@ -2673,8 +2673,8 @@ l118:
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      96(R11), Y5
 	VPSRLD       24(R12), Y5, Y6
-	VPAND        192(R13), Y5, Y5
-	VPMULLD      224(R13), Y5, Y5
+	VPAND        384(R13), Y5, Y5
+	VPMULLD      416(R13), Y5, Y5
 	VPSUBD       Y5, Y6, Y5
 	VPADDD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -2715,8 +2715,8 @@ l118:
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      192(R11), Y5
 	VPSRLD       48(R12), Y5, Y6
-	VPAND        384(R13), Y5, Y5
-	VPMULLD      416(R13), Y5, Y5
+	VPAND        768(R13), Y5, Y5
+	VPMULLD      800(R13), Y5, Y5
 	VPSUBD       Y5, Y6, Y5
 	VPADDD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -2766,8 +2766,8 @@ l118:
 l120:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
-	VPAND   576(R13), Y5, Y5
-	VPMULLD 608(R13), Y5, Y5
+	VPAND   1152(R13), Y5, Y5
+	VPMULLD 1184(R13), Y5, Y5
 	VPSUBD  Y5, Y6, Y5
 	VPADDD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -2781,7 +2781,7 @@ l120:
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
 	ADDQ    $+8, R12
-	ADDQ    $+64, R13
+	ADDQ    $+128, R13
 	SUBQ    $0x01, R14
 	CMPQ    R14, $0x01
 	JGE     l120
@@ -2793,8 +2793,8 @@ l121:
 l122:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
-	VPAND   576(R13), Y5, Y5
-	VPMULLD 608(R13), Y5, Y5
+	VPAND   1152(R13), Y5, Y5
+	VPMULLD 1184(R13), Y5, Y5
 	VPSUBD  Y5, Y6, Y5
 	VPADDD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -2808,7 +2808,7 @@ l122:
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
 	ADDQ    $+8, R12
-	ADDQ    $+64, R13
+	ADDQ    $+128, R13
 	SUBQ    $0x01, R15
 	CMPQ    R15, $0x01
 	JGE     l122
@@ -2865,7 +2865,7 @@ GLOBL xffffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func poseidon2Degree7Monty31AVX2(modulus uint64, planes *uint32, stride int, vectors int, constants *uint64, diagonal *uint64, width int, fullRounds int, partialRounds int, horizen int, positives int)
 // Requires: AVX, AVX2
-TEXT ·poseidon2Degree7Monty31AVX2(SB), $2464-88
+TEXT ·poseidon2Degree7Monty31AVX2(SB), $4000-88
 	VPBROADCASTQ modulus+0(FP), Y0
 	VPSHUFD      $0x00, Y0, Y1
 	VPSHUFD      $0xf5, Y0, Y0
@@ -2894,7 +2894,7 @@ l128:
 	VMOVDQU      Y2, (SI)
 	VMOVDQU      Y3, 32(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+64, SI
+	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l128
@@ -2917,7 +2917,7 @@ l130:
 	VMOVDQU      Y2, (SI)
 	VMOVDQU      Y3, 32(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+64, SI
+	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l130
@@ -3660,15 +3660,15 @@ l163:
 	VPSHUFD  $0xf5, Y5, Y7
 	VPSHUFD  $0xf5, Y6, Y8
 	VPMULUDQ 32(R11), Y5, Y9
-	VPMULUDQ 96(R11), Y6, Y10
+	VPMULUDQ 160(R11), Y6, Y10
 	VPMULUDQ 32(R11), Y7, Y7
-	VPMULUDQ 96(R11), Y8, Y8
+	VPMULUDQ 160(R11), Y8, Y8
 	VPSHUFD  $0xf5, Y9, Y9
 	VPSHUFD  $0xf5, Y10, Y10
 	VPBLENDD $0xaa, Y7, Y9, Y7
 	VPBLENDD $0xaa, Y8, Y10, Y8
 	VPMULLD  (R11), Y5, Y5
-	VPMULLD  64(R11), Y6, Y6
+	VPMULLD  128(R11), Y6, Y6
 	VPMULLD  Y1, Y7, Y7
 	VPMULLD  Y1, Y8, Y8
 	VPSUBD   Y7, Y5, Y5
@@ -3693,7 +3693,7 @@ l163:
 	VPMINUD  Y6, Y3, Y3
 	VMOVDQU  Y4, Y4
 	VMOVDQU  Y3, Y3
-	ADDQ     $+128, R11
+	ADDQ     $+256, R11
 	ADDQ     $+64, R12
 	SUBQ     $0x02, R13
 	CMPQ     R13, $0x02
@@ -3861,8 +3861,8 @@ l167:
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      96(R11), Y5
 	VPSRLD       24(R12), Y5, Y6
-	VPAND        192(R13), Y5, Y5
-	VPMULLD      224(R13), Y5, Y5
+	VPAND        384(R13), Y5, Y5
+	VPMULLD      416(R13), Y5, Y5
 	VPSUBD       Y5, Y6, Y5
 	VPADDD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -3903,8 +3903,8 @@ l167:
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      192(R11), Y5
 	VPSRLD       48(R12), Y5, Y6
-	VPAND        384(R13), Y5, Y5
-	VPMULLD      416(R13), Y5, Y5
+	VPAND        768(R13), Y5, Y5
+	VPMULLD      800(R13), Y5, Y5
 	VPSUBD       Y5, Y6, Y5
 	VPADDD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -3954,8 +3954,8 @@ l167:
 l169:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
-	VPAND   576(R13), Y5, Y5
-	VPMULLD 608(R13), Y5, Y5
+	VPAND   1152(R13), Y5, Y5
+	VPMULLD 1184(R13), Y5, Y5
 	VPSUBD  Y5, Y6, Y5
 	VPADDD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -3969,7 +3969,7 @@ l169:
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
 	ADDQ    $+8, R12
-	ADDQ    $+64, R13
+	ADDQ    $+128, R13
 	SUBQ    $0x01, R14
 	CMPQ    R14, $0x01
 	JGE     l169
@@ -3981,8 +3981,8 @@ l170:
 l171:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
-	VPAND   576(R13), Y5, Y5
-	VPMULLD 608(R13), Y5, Y5
+	VPAND   1152(R13), Y5, Y5
+	VPMULLD 1184(R13), Y5, Y5
 	VPSUBD  Y5, Y6, Y5
 	VPADDD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -3996,7 +3996,7 @@ l171:
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
 	ADDQ    $+8, R12
-	ADDQ    $+64, R13
+	ADDQ    $+128, R13
 	SUBQ    $0x01, R15
 	CMPQ    R15, $0x01
 	JGE     l171
@@ -4141,29 +4141,28 @@ TEXT ·mulGoldilocksAVX2(SB), $0-48
 l179:
 	VMOVDQU  (CX), Y2
 	VMOVDQU  (DX), Y3
-	VPSHUFD  $0xf5, Y3, Y4
-	VPSHUFD  $0xf5, Y2, Y5
+	VPSHUFD  $0xf5, Y2, Y4
+	VPSHUFD  $0xf5, Y3, Y5
 	VPMULUDQ Y3, Y2, Y6
-	VPMULUDQ Y3, Y5, Y3
+	VPMULUDQ Y3, Y4, Y3
 	VPSRLQ   $0x20, Y6, Y7
 	VPADDQ   Y7, Y3, Y3
-	VPMULUDQ Y4, Y2, Y2
+	VPMULUDQ Y5, Y2, Y2
 	VPAND    Y0, Y3, Y7
 	VPADDQ   Y7, Y2, Y2
-	VPMULUDQ Y4, Y5, Y4
+	VPMULUDQ Y5, Y4, Y4
 	VPSRLQ   $0x20, Y3, Y3
 	VPADDQ   Y3, Y4, Y3
 	VPSRLQ   $0x20, Y2, Y4
 	VPADDQ   Y4, Y3, Y3
-	VPAND    Y0, Y2, Y2
-	VPAND    Y0, Y6, Y4
-	VPADDQ   Y2, Y4, Y4
-	VPSLLQ   $0x20, Y4, Y5
-	VPSUBQ   Y2, Y5, Y2
-	VPCMPGTQ Y0, Y4, Y4
-	VPSRLQ   $0x20, Y4, Y4
-	VPADDQ   Y4, Y2, Y2
+	VPSLLQ   $0x20, Y6, Y4
+	VPMULUDQ Y0, Y2, Y2
 	VPXOR    Y1, Y3, Y3
+	VPSUBQ   Y4, Y3, Y5
+	VPXOR    Y1, Y4, Y4
+	VPCMPGTQ Y3, Y4, Y3
+	VPSRLQ   $0x20, Y3, Y3
+	VPSUBQ   Y3, Y5, Y3
 	VPXOR    Y1, Y2, Y2
 	VPSUBQ   Y2, Y3, Y4
 	VPCMPGTQ Y3, Y2, Y2
@@ -4187,7 +4186,19 @@ TEXT ·scaleGoldilocksAVX2(SB), $0-48
 	VPBROADCASTQ xffffffff<>+0(SB), Y0
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
 	VPBROADCASTQ k+8(FP), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y0, Y2, Y3
+	VPSRLQ       $0x20, Y2, Y4
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y4, Y3, Y5
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
+	VPSUBQ       Y2, Y4, Y2
+	VPXOR        Y1, Y2, Y2
+	VPSHUFD      $0xf5, Y3, Y4
+	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         z+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         y+32(FP), DX
@@ -4196,35 +4207,31 @@ TEXT ·scaleGoldilocksAVX2(SB), $0-48
 	JL           l182
 
 l181:
-	VMOVDQU  (CX), Y4
-	VPSHUFD  $0xf5, Y4, Y5
-	VPMULUDQ Y2, Y4, Y6
-	VPMULUDQ Y2, Y5, Y7
-	VPSRLQ   $0x20, Y6, Y8
-	VPADDQ   Y8, Y7, Y7
-	VPMULUDQ Y3, Y4, Y4
-	VPAND    Y0, Y7, Y8
-	VPADDQ   Y8, Y4, Y4
-	VPMULUDQ Y3, Y5, Y5
-	VPSRLQ   $0x20, Y7, Y7
-	VPADDQ   Y7, Y5, Y5
-	VPSRLQ   $0x20, Y4, Y7
-	VPADDQ   Y7, Y5, Y5
-	VPAND    Y0, Y4, Y4
-	VPAND    Y0, Y6, Y6
-	VPADDQ   Y4, Y6, Y6
-	VPSLLQ   $0x20, Y6, Y7
-	VPSUBQ   Y4, Y7, Y4
-	VPCMPGTQ Y0, Y6, Y6
+	VMOVDQU  (CX), Y6
+	VPSHUFD  $0xf5, Y6, Y7
+	VPMULUDQ Y3, Y6, Y8
+	VPMULUDQ Y4, Y6, Y6
+	VPSRLQ   $0x20, Y8, Y9
+	VPADDQ   Y9, Y6, Y6
+	VPMULUDQ Y2, Y7, Y9
+	VPAND    Y0, Y8, Y8
+	VPADDQ   Y8, Y9, Y8
+	VPMULUDQ Y5, Y7, Y7
+	VPSRLQ   $0x20, Y8, Y9
+	VPADDQ   Y9, Y7, Y7
+	VPMULUDQ Y0, Y8, Y8
+	VPXOR    Y1, Y8, Y8
+	VPSUBQ   Y6, Y8, Y9
+	VPXOR    Y1, Y6, Y6
+	VPCMPGTQ Y8, Y6, Y6
 	VPSRLQ   $0x20, Y6, Y6
-	VPADDQ   Y6, Y4, Y4
-	VPXOR    Y1, Y5, Y5
-	VPXOR    Y1, Y4, Y4
-	VPSUBQ   Y4, Y5, Y6
-	VPCMPGTQ Y5, Y4, Y4
-	VPSRLQ   $0x20, Y4, Y4
-	VPSUBQ   Y4, Y6, Y4
-	VMOVDQU  Y4, (AX)
+	VPSUBQ   Y6, Y9, Y6
+	VPXOR    Y1, Y7, Y7
+	VPSUBQ   Y7, Y6, Y8
+	VPCMPGTQ Y6, Y7, Y6
+	VPSRLQ   $0x20, Y6, Y6
+	VPSUBQ   Y6, Y8, Y6
+	VMOVDQU  Y6, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
@@ -4242,7 +4249,19 @@ TEXT ·addScaledGoldilocksAVX2(SB), $0-48
 	VPBROADCASTQ xffffffff<>+0(SB), Y0
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
 	VPBROADCASTQ k+8(FP), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y0, Y2, Y3
+	VPSRLQ       $0x20, Y2, Y4
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y4, Y3, Y5
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
+	VPSUBQ       Y2, Y4, Y2
+	VPXOR        Y1, Y2, Y2
+	VPSHUFD      $0xf5, Y3, Y4
+	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         z+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         y+32(FP), DX
@@ -4251,43 +4270,39 @@ TEXT ·addScaledGoldilocksAVX2(SB), $0-48
 	JL           l184
 
 l183:
-	VMOVDQU      (CX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y2, Y4, Y6
-	VPMULUDQ     Y2, Y5, Y7
-	VPSRLQ       $0x20, Y6, Y8
-	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y3, Y4, Y4
-	VPAND        Y0, Y7, Y8
-	VPADDQ       Y8, Y4, Y4
-	VPMULUDQ     Y3, Y5, Y5
-	VPSRLQ       $0x20, Y7, Y7
-	VPADDQ       Y7, Y5, Y5
-	VPSRLQ       $0x20, Y4, Y7
-	VPADDQ       Y7, Y5, Y5
-	VPAND        Y0, Y4, Y4
-	VPAND        Y0, Y6, Y6
-	VPADDQ       Y4, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y7
-	VPSUBQ       Y4, Y7, Y4
-	VPCMPGTQ     Y0, Y6, Y6
+	VMOVDQU      (CX), Y6
+	VPSHUFD      $0xf5, Y6, Y7
+	VPMULUDQ     Y3, Y6, Y8
+	VPMULUDQ     Y4, Y6, Y6
+	VPSRLQ       $0x20, Y8, Y9
+	VPADDQ       Y9, Y6, Y6
+	VPMULUDQ     Y2, Y7, Y9
+	VPAND        Y0, Y8, Y8
+	VPADDQ       Y8, Y9, Y8
+	VPMULUDQ     Y5, Y7, Y7
+	VPSRLQ       $0x20, Y8, Y9
+	VPADDQ       Y9, Y7, Y7
+	VPMULUDQ     Y0, Y8, Y8
+	VPXOR        Y1, Y8, Y8
+	VPSUBQ       Y6, Y8, Y9
+	VPXOR        Y1, Y6, Y6
+	VPCMPGTQ     Y8, Y6, Y6
 	VPSRLQ       $0x20, Y6, Y6
-	VPADDQ       Y6, Y4, Y4
-	VPXOR        Y1, Y5, Y5
-	VPXOR        Y1, Y4, Y4
-	VPSUBQ       Y4, Y5, Y6
-	VPCMPGTQ     Y5, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPSUBQ       Y4, Y6, Y4
-	VMOVDQU      (DX), Y5
-	VPXOR        Y1, Y4, Y4
-	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y6
-	VPSUBQ       Y5, Y6, Y5
-	VPSUBQ       Y5, Y4, Y6
-	VPCMPGTQ     Y4, Y5, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPSUBQ       Y4, Y6, Y4
-	VMOVDQU      Y4, (AX)
+	VPSUBQ       Y6, Y9, Y6
+	VPXOR        Y1, Y7, Y7
+	VPSUBQ       Y7, Y6, Y8
+	VPCMPGTQ     Y6, Y7, Y6
+	VPSRLQ       $0x20, Y6, Y6
+	VPSUBQ       Y6, Y8, Y6
+	VMOVDQU      (DX), Y7
+	VPXOR        Y1, Y6, Y6
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y8
+	VPSUBQ       Y7, Y8, Y7
+	VPSUBQ       Y7, Y6, Y8
+	VPCMPGTQ     Y6, Y7, Y6
+	VPSRLQ       $0x20, Y6, Y6
+	VPSUBQ       Y6, Y8, Y6
+	VMOVDQU      Y6, (AX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
 	ADDQ         $+32, DX
@@ -4393,7 +4408,19 @@ TEXT ·binomialGoldilocksAVX2(SB), $0-64
 	VPBROADCASTQ xffffffff<>+0(SB), Y0
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
 	VPBROADCASTQ w+8(FP), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y0, Y2, Y3
+	VPSRLQ       $0x20, Y2, Y4
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y4, Y3, Y5
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
+	VPSUBQ       Y2, Y4, Y2
+	VPXOR        Y1, Y2, Y2
+	VPSHUFD      $0xf5, Y3, Y4
+	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         z+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         y+32(FP), DX
@@ -4404,114 +4431,108 @@ TEXT ·binomialGoldilocksAVX2(SB), $0-64
 	JL           l188
 
 l187:
-	VMOVDQU        (CX), Y4
-	VMOVDQU        (DX), Y5
-	VPSHUFD        $0xf5, Y5, Y6
-	VPMULUDQ       Y2, Y5, Y7
-	VPMULUDQ       Y2, Y6, Y8
-	VPSRLQ         $0x20, Y7, Y9
-	VPADDQ         Y9, Y8, Y8
-	VPMULUDQ       Y3, Y5, Y9
-	VPAND          Y0, Y8, Y10
-	VPADDQ         Y10, Y9, Y9
-	VPMULUDQ       Y3, Y6, Y6
+	VMOVDQU        (CX), Y6
+	VMOVDQU        (DX), Y7
+	VPSHUFD        $0xf5, Y7, Y8
+	VPMULUDQ       Y3, Y7, Y9
+	VPMULUDQ       Y4, Y7, Y10
+	VPSRLQ         $0x20, Y9, Y11
+	VPADDQ         Y11, Y10, Y10
+	VPMULUDQ       Y2, Y8, Y11
+	VPAND          Y0, Y9, Y9
+	VPADDQ         Y9, Y11, Y9
+	VPMULUDQ       Y5, Y8, Y8
+	VPSRLQ         $0x20, Y9, Y11
+	VPADDQ         Y11, Y8, Y8
+	VPMULUDQ       Y0, Y9, Y9
+	VPXOR          Y1, Y9, Y9
+	VPSUBQ         Y10, Y9, Y11
+	VPXOR          Y1, Y10, Y10
+	VPCMPGTQ       Y9, Y10, Y9
+	VPSRLQ         $0x20, Y9, Y9
+	VPSUBQ         Y9, Y11, Y9
+	VPXOR          Y1, Y8, Y8
+	VPSUBQ         Y8, Y9, Y10
+	VPCMPGTQ       Y9, Y8, Y8
 	VPSRLQ         $0x20, Y8, Y8
-	VPADDQ         Y8, Y6, Y6
-	VPSRLQ         $0x20, Y9, Y8
-	VPADDQ         Y8, Y6, Y6
-	VPAND          Y0, Y9, Y8
-	VPAND          Y0, Y7, Y7
-	VPADDQ         Y8, Y7, Y7
-	VPSLLQ         $0x20, Y7, Y9
-	VPSUBQ         Y8, Y9, Y8
-	VPCMPGTQ       Y0, Y7, Y7
-	VPSRLQ         $0x20, Y7, Y7
-	VPADDQ         Y7, Y8, Y7
-	VPXOR          Y1, Y6, Y6
-	VPXOR          Y1, Y7, Y7
-	VPSUBQ         Y7, Y6, Y8
-	VPCMPGTQ       Y6, Y7, Y6
-	VPSRLQ         $0x20, Y6, Y6
-	VPSUBQ         Y6, Y8, Y6
-	VPXOR          Y6, Y5, Y6
-	VBROADCASTI128 16(BX), Y7
-	VPAND          Y7, Y6, Y7
-	VPXOR          Y7, Y5, Y7
-	VBROADCASTI128 (BX), Y8
-	VPERMILPS      Y8, Y4, Y8
-	VBROADCASTI128 32(BX), Y9
-	VPERMILPS      Y9, Y7, Y7
-	VPSHUFD        $0xf5, Y7, Y9
-	VPSHUFD        $0xf5, Y8, Y10
-	VPMULUDQ       Y7, Y8, Y11
-	VPMULUDQ       Y7, Y10, Y7
+	VPSUBQ         Y8, Y10, Y8
+	VPXOR          Y8, Y7, Y8
+	VBROADCASTI128 16(BX), Y9
+	VPAND          Y9, Y8, Y9
+	VPXOR          Y9, Y7, Y9
+	VBROADCASTI128 (BX), Y10
+	VPERMILPS      Y10, Y6, Y10
+	VBROADCASTI128 32(BX), Y11
+	VPERMILPS      Y11, Y9, Y9
+	VPSHUFD        $0xf5, Y10, Y11
+	VPSHUFD        $0xf5, Y9, Y12
+	VPMULUDQ       Y9, Y10, Y13
+	VPMULUDQ       Y9, Y11, Y9
+	VPSRLQ         $0x20, Y13, Y14
+	VPADDQ         Y14, Y9, Y9
+	VPMULUDQ       Y12, Y10, Y10
+	VPAND          Y0, Y9, Y14
+	VPADDQ         Y14, Y10, Y10
+	VPMULUDQ       Y12, Y11, Y11
+	VPSRLQ         $0x20, Y9, Y9
+	VPADDQ         Y9, Y11, Y9
+	VPSRLQ         $0x20, Y10, Y11
+	VPADDQ         Y11, Y9, Y9
+	VPSLLQ         $0x20, Y13, Y11
+	VPMULUDQ       Y0, Y10, Y10
+	VPXOR          Y1, Y9, Y9
+	VPSUBQ         Y11, Y9, Y12
+	VPXOR          Y1, Y11, Y11
+	VPCMPGTQ       Y9, Y11, Y9
+	VPSRLQ         $0x20, Y9, Y9
+	VPSUBQ         Y9, Y12, Y9
+	VPXOR          Y1, Y10, Y10
+	VPSUBQ         Y10, Y9, Y11
+	VPCMPGTQ       Y9, Y10, Y9
+	VPSRLQ         $0x20, Y9, Y9
+	VPSUBQ         Y9, Y11, Y9
+	VBROADCASTI128 64(BX), Y10
+	VPAND          Y10, Y8, Y8
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTI128 48(BX), Y8
+	VPERMILPS      Y8, Y6, Y6
+	VBROADCASTI128 80(BX), Y8
+	VPERMILPS      Y8, Y7, Y7
+	VPSHUFD        $0xf5, Y6, Y8
+	VPSHUFD        $0xf5, Y7, Y10
+	VPMULUDQ       Y7, Y6, Y11
+	VPMULUDQ       Y7, Y8, Y7
 	VPSRLQ         $0x20, Y11, Y12
 	VPADDQ         Y12, Y7, Y7
-	VPMULUDQ       Y9, Y8, Y8
+	VPMULUDQ       Y10, Y6, Y6
 	VPAND          Y0, Y7, Y12
-	VPADDQ         Y12, Y8, Y8
-	VPMULUDQ       Y9, Y10, Y9
+	VPADDQ         Y12, Y6, Y6
+	VPMULUDQ       Y10, Y8, Y8
 	VPSRLQ         $0x20, Y7, Y7
-	VPADDQ         Y7, Y9, Y7
-	VPSRLQ         $0x20, Y8, Y9
-	VPADDQ         Y9, Y7, Y7
-	VPAND          Y0, Y8, Y8
-	VPAND          Y0, Y11, Y9
-	VPADDQ         Y8, Y9, Y9
-	VPSLLQ         $0x20, Y9, Y10
-	VPSUBQ         Y8, Y10, Y8
-	VPCMPGTQ       Y0, Y9, Y9
-	VPSRLQ         $0x20, Y9, Y9
-	VPADDQ         Y9, Y8, Y8
+	VPADDQ         Y7, Y8, Y7
+	VPSRLQ         $0x20, Y6, Y8
+	VPADDQ         Y8, Y7, Y7
+	VPSLLQ         $0x20, Y11, Y8
+	VPMULUDQ       Y0, Y6, Y6
 	VPXOR          Y1, Y7, Y7
+	VPSUBQ         Y8, Y7, Y10
 	VPXOR          Y1, Y8, Y8
-	VPSUBQ         Y8, Y7, Y9
 	VPCMPGTQ       Y7, Y8, Y7
 	VPSRLQ         $0x20, Y7, Y7
-	VPSUBQ         Y7, Y9, Y7
-	VBROADCASTI128 64(BX), Y8
-	VPAND          Y8, Y6, Y6
-	VPXOR          Y6, Y5, Y5
-	VBROADCASTI128 48(BX), Y6
-	VPERMILPS      Y6, Y4, Y4
-	VBROADCASTI128 80(BX), Y6
-	VPERMILPS      Y6, Y5, Y5
-	VPSHUFD        $0xf5, Y5, Y6
-	VPSHUFD        $0xf5, Y4, Y8
-	VPMULUDQ       Y5, Y4, Y9
-	VPMULUDQ       Y5, Y8, Y5
-	VPSRLQ         $0x20, Y9, Y10
-	VPADDQ         Y10, Y5, Y5
-	VPMULUDQ       Y6, Y4, Y4
-	VPAND          Y0, Y5, Y10
-	VPADDQ         Y10, Y4, Y4
-	VPMULUDQ       Y6, Y8, Y6
-	VPSRLQ         $0x20, Y5, Y5
-	VPADDQ         Y5, Y6, Y5
-	VPSRLQ         $0x20, Y4, Y6
-	VPADDQ         Y6, Y5, Y5
-	VPAND          Y0, Y4, Y4
-	VPAND          Y0, Y9, Y6
-	VPADDQ         Y4, Y6, Y6
-	VPSLLQ         $0x20, Y6, Y8
-	VPSUBQ         Y4, Y8, Y4
-	VPCMPGTQ       Y0, Y6, Y6
+	VPSUBQ         Y7, Y10, Y7
+	VPXOR          Y1, Y6, Y6
+	VPSUBQ         Y6, Y7, Y8
+	VPCMPGTQ       Y7, Y6, Y6
 	VPSRLQ         $0x20, Y6, Y6
-	VPADDQ         Y6, Y4, Y4
-	VPXOR          Y1, Y5, Y5
-	VPXOR          Y1, Y4, Y4
-	VPSUBQ         Y4, Y5, Y6
-	VPCMPGTQ       Y5, Y4, Y4
-	VPSRLQ         $0x20, Y4, Y4
-	VPSUBQ         Y4, Y6, Y4
-	VPXOR          Y1, Y7, Y5
-	VPBROADCASTQ   x7fffffff00000001<>+0(SB), Y6
-	VPSUBQ         Y4, Y6, Y4
-	VPSUBQ         Y4, Y5, Y6
-	VPCMPGTQ       Y5, Y4, Y4
-	VPSRLQ         $0x20, Y4, Y4
-	VPSUBQ         Y4, Y6, Y4
-	VMOVDQU        Y4, (AX)
+	VPSUBQ         Y6, Y8, Y6
+	VPXOR          Y1, Y9, Y7
+	VPBROADCASTQ   x7fffffff00000001<>+0(SB), Y8
+	VPSUBQ         Y6, Y8, Y6
+	VPSUBQ         Y6, Y7, Y8
+	VPCMPGTQ       Y7, Y6, Y6
+	VPSRLQ         $0x20, Y6, Y6
+	VPSUBQ         Y6, Y8, Y6
+	VMOVDQU        Y6, (AX)
 	ADDQ           $+32, AX
 	ADDQ           $+32, CX
 	ADDQ           SI, DX
@@ -4539,97 +4560,101 @@ TEXT ·splitLongGoldilocksAVX2(SB), $0-48
 
 l189:
 	VPBROADCASTQ (DX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y0, Y2, Y3
+	VPSRLQ       $0x20, Y2, Y4
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y4, Y3, Y5
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
+	VPSUBQ       Y2, Y4, Y2
+	VPXOR        Y1, Y2, Y2
+	VPSHUFD      $0xf5, Y3, Y4
+	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
 	JL           l192
 
 l191:
-	VMOVDQU      (AX), Y4
-	VMOVDQU      32(AX), Y5
-	VMOVDQU      (CX), Y6
-	VMOVDQU      32(CX), Y7
-	VPSHUFD      $0xf5, Y6, Y8
-	VPSHUFD      $0xf5, Y7, Y9
-	VPMULUDQ     Y2, Y6, Y10
-	VPMULUDQ     Y2, Y7, Y11
-	VPMULUDQ     Y2, Y8, Y12
-	VPMULUDQ     Y2, Y9, Y13
-	VPSRLQ       $0x20, Y10, Y14
-	VPSRLQ       $0x20, Y11, Y15
-	VPADDQ       Y14, Y12, Y12
-	VPADDQ       Y15, Y13, Y13
-	VPMULUDQ     Y3, Y6, Y6
-	VPMULUDQ     Y3, Y7, Y7
-	VPAND        Y0, Y12, Y14
-	VPAND        Y0, Y13, Y15
-	VPADDQ       Y14, Y6, Y6
-	VPADDQ       Y15, Y7, Y7
-	VPMULUDQ     Y3, Y8, Y8
-	VPMULUDQ     Y3, Y9, Y9
-	VPSRLQ       $0x20, Y12, Y12
-	VPSRLQ       $0x20, Y13, Y13
-	VPADDQ       Y12, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPSRLQ       $0x20, Y6, Y12
-	VPSRLQ       $0x20, Y7, Y13
-	VPADDQ       Y12, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPAND        Y0, Y6, Y6
-	VPAND        Y0, Y7, Y7
-	VPAND        Y0, Y10, Y10
-	VPAND        Y0, Y11, Y11
-	VPADDQ       Y6, Y10, Y10
-	VPADDQ       Y7, Y11, Y11
-	VPSLLQ       $0x20, Y10, Y12
-	VPSLLQ       $0x20, Y11, Y13
-	VPSUBQ       Y6, Y12, Y6
-	VPSUBQ       Y7, Y13, Y7
-	VPCMPGTQ     Y0, Y10, Y10
-	VPCMPGTQ     Y0, Y11, Y11
-	VPSRLQ       $0x20, Y10, Y10
-	VPSRLQ       $0x20, Y11, Y11
-	VPADDQ       Y10, Y6, Y6
-	VPADDQ       Y11, Y7, Y7
+	VMOVDQU      (AX), Y6
+	VMOVDQU      32(AX), Y7
+	VMOVDQU      (CX), Y8
+	VMOVDQU      32(CX), Y9
+	VPSHUFD      $0xf5, Y8, Y10
+	VPSHUFD      $0xf5, Y9, Y11
+	VPMULUDQ     Y3, Y8, Y12
+	VPMULUDQ     Y3, Y9, Y13
+	VPMULUDQ     Y4, Y8, Y8
+	VPMULUDQ     Y4, Y9, Y9
+	VPSRLQ       $0x20, Y12, Y14
+	VPSRLQ       $0x20, Y13, Y15
+	VPADDQ       Y14, Y8, Y8
+	VPADDQ       Y15, Y9, Y9
+	VPMULUDQ     Y2, Y10, Y14
+	VPMULUDQ     Y2, Y11, Y15
+	VPAND        Y0, Y12, Y12
+	VPAND        Y0, Y13, Y13
+	VPADDQ       Y12, Y14, Y12
+	VPADDQ       Y13, Y15, Y13
+	VPMULUDQ     Y5, Y10, Y10
+	VPMULUDQ     Y5, Y11, Y11
+	VPSRLQ       $0x20, Y12, Y14
+	VPSRLQ       $0x20, Y13, Y15
+	VPADDQ       Y14, Y10, Y10
+	VPADDQ       Y15, Y11, Y11
+	VPMULUDQ     Y0, Y12, Y12
+	VPMULUDQ     Y0, Y13, Y13
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y1, Y13, Y13
+	VPSUBQ       Y8, Y12, Y14
+	VPSUBQ       Y9, Y13, Y15
 	VPXOR        Y1, Y8, Y8
 	VPXOR        Y1, Y9, Y9
+	VPCMPGTQ     Y12, Y8, Y8
+	VPCMPGTQ     Y13, Y9, Y9
+	VPSRLQ       $0x20, Y8, Y8
+	VPSRLQ       $0x20, Y9, Y9
+	VPSUBQ       Y8, Y14, Y8
+	VPSUBQ       Y9, Y15, Y9
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y1, Y11, Y11
+	VPSUBQ       Y10, Y8, Y12
+	VPSUBQ       Y11, Y9, Y13
+	VPCMPGTQ     Y8, Y10, Y8
+	VPCMPGTQ     Y9, Y11, Y9
+	VPSRLQ       $0x20, Y8, Y8
+	VPSRLQ       $0x20, Y9, Y9
+	VPSUBQ       Y8, Y12, Y8
+	VPSUBQ       Y9, Y13, Y9
 	VPXOR        Y1, Y6, Y6
 	VPXOR        Y1, Y7, Y7
-	VPSUBQ       Y6, Y8, Y10
-	VPSUBQ       Y7, Y9, Y11
-	VPCMPGTQ     Y8, Y6, Y6
-	VPCMPGTQ     Y9, Y7, Y7
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y10
+	VPSUBQ       Y8, Y10, Y11
+	VPSUBQ       Y9, Y10, Y10
+	VPSUBQ       Y11, Y6, Y12
+	VPSUBQ       Y10, Y7, Y13
+	VPCMPGTQ     Y6, Y11, Y11
+	VPCMPGTQ     Y7, Y10, Y10
+	VPSRLQ       $0x20, Y11, Y11
+	VPSRLQ       $0x20, Y10, Y10
+	VPSUBQ       Y11, Y12, Y11
+	VPSUBQ       Y10, Y13, Y10
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y1, Y9, Y9
+	VPSUBQ       Y8, Y6, Y12
+	VPSUBQ       Y9, Y7, Y13
+	VPCMPGTQ     Y6, Y8, Y6
+	VPCMPGTQ     Y7, Y9, Y7
 	VPSRLQ       $0x20, Y6, Y6
 	VPSRLQ       $0x20, Y7, Y7
-	VPSUBQ       Y6, Y10, Y6
-	VPSUBQ       Y7, Y11, Y7
-	VPXOR        Y1, Y4, Y4
-	VPXOR        Y1, Y5, Y5
-	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y8
-	VPSUBQ       Y6, Y8, Y9
-	VPSUBQ       Y7, Y8, Y8
-	VPSUBQ       Y9, Y4, Y10
-	VPSUBQ       Y8, Y5, Y11
-	VPCMPGTQ     Y4, Y9, Y9
-	VPCMPGTQ     Y5, Y8, Y8
-	VPSRLQ       $0x20, Y9, Y9
-	VPSRLQ       $0x20, Y8, Y8
-	VPSUBQ       Y9, Y10, Y9
-	VPSUBQ       Y8, Y11, Y8
-	VPXOR        Y1, Y6, Y6
-	VPXOR        Y1, Y7, Y7
-	VPSUBQ       Y6, Y4, Y10
-	VPSUBQ       Y7, Y5, Y11
-	VPCMPGTQ     Y4, Y6, Y4
-	VPCMPGTQ     Y5, Y7, Y5
-	VPSRLQ       $0x20, Y4, Y4
-	VPSRLQ       $0x20, Y5, Y5
-	VPSUBQ       Y4, Y10, Y4
-	VPSUBQ       Y5, Y11, Y5
-	VMOVDQU      Y9, (AX)
-	VMOVDQU      Y8, 32(AX)
-	VMOVDQU      Y4, (CX)
-	VMOVDQU      Y5, 32(CX)
+	VPSUBQ       Y6, Y12, Y6
+	VPSUBQ       Y7, Y13, Y7
+	VMOVDQU      Y11, (AX)
+	VMOVDQU      Y10, 32(AX)
+	VMOVDQU      Y6, (CX)
+	VMOVDQU      Y7, 32(CX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
 	SUBQ         $0x02, R8
@@ -4641,49 +4666,45 @@ l192:
 	JL   l194
 
 l193:
-	VMOVDQU      (AX), Y4
-	VMOVDQU      (CX), Y5
-	VPSHUFD      $0xf5, Y5, Y6
-	VPMULUDQ     Y2, Y5, Y7
-	VPMULUDQ     Y2, Y6, Y8
-	VPSRLQ       $0x20, Y7, Y9
-	VPADDQ       Y9, Y8, Y8
-	VPMULUDQ     Y3, Y5, Y5
-	VPAND        Y0, Y8, Y9
-	VPADDQ       Y9, Y5, Y5
-	VPMULUDQ     Y3, Y6, Y6
-	VPSRLQ       $0x20, Y8, Y8
-	VPADDQ       Y8, Y6, Y6
-	VPSRLQ       $0x20, Y5, Y8
-	VPADDQ       Y8, Y6, Y6
-	VPAND        Y0, Y5, Y5
-	VPAND        Y0, Y7, Y7
-	VPADDQ       Y5, Y7, Y7
-	VPSLLQ       $0x20, Y7, Y8
-	VPSUBQ       Y5, Y8, Y5
-	VPCMPGTQ     Y0, Y7, Y7
+	VMOVDQU      (AX), Y6
+	VMOVDQU      (CX), Y7
+	VPSHUFD      $0xf5, Y7, Y8
+	VPMULUDQ     Y3, Y7, Y9
+	VPMULUDQ     Y4, Y7, Y7
+	VPSRLQ       $0x20, Y9, Y10
+	VPADDQ       Y10, Y7, Y7
+	VPMULUDQ     Y2, Y8, Y10
+	VPAND        Y0, Y9, Y9
+	VPADDQ       Y9, Y10, Y9
+	VPMULUDQ     Y5, Y8, Y8
+	VPSRLQ       $0x20, Y9, Y10
+	VPADDQ       Y10, Y8, Y8
+	VPMULUDQ     Y0, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPSUBQ       Y7, Y9, Y10
+	VPXOR        Y1, Y7, Y7
+	VPCMPGTQ     Y9, Y7, Y7
 	VPSRLQ       $0x20, Y7, Y7
-	VPADDQ       Y7, Y5, Y5
+	VPSUBQ       Y7, Y10, Y7
+	VPXOR        Y1, Y8, Y8
+	VPSUBQ       Y8, Y7, Y9
+	VPCMPGTQ     Y7, Y8, Y7
+	VPSRLQ       $0x20, Y7, Y7
+	VPSUBQ       Y7, Y9, Y7
 	VPXOR        Y1, Y6, Y6
-	VPXOR        Y1, Y5, Y5
-	VPSUBQ       Y5, Y6, Y7
-	VPCMPGTQ     Y6, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPSUBQ       Y5, Y7, Y5
-	VPXOR        Y1, Y4, Y4
-	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y6
-	VPSUBQ       Y5, Y6, Y6
-	VPSUBQ       Y6, Y4, Y7
-	VPCMPGTQ     Y4, Y6, Y6
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y8
+	VPSUBQ       Y7, Y8, Y8
+	VPSUBQ       Y8, Y6, Y9
+	VPCMPGTQ     Y6, Y8, Y8
+	VPSRLQ       $0x20, Y8, Y8
+	VPSUBQ       Y8, Y9, Y8
+	VPXOR        Y1, Y7, Y7
+	VPSUBQ       Y7, Y6, Y9
+	VPCMPGTQ     Y6, Y7, Y6
 	VPSRLQ       $0x20, Y6, Y6
-	VPSUBQ       Y6, Y7, Y6
-	VPXOR        Y1, Y5, Y5
-	VPSUBQ       Y5, Y4, Y7
-	VPCMPGTQ     Y4, Y5, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPSUBQ       Y4, Y7, Y4
-	VMOVDQU      Y6, (AX)
-	VMOVDQU      Y4, (CX)
+	VPSUBQ       Y6, Y9, Y6
+	VMOVDQU      Y8, (AX)
+	VMOVDQU      Y6, (CX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
 	SUBQ         $0x01, R8
@@ -4724,29 +4745,28 @@ l196:
 	VPUNPCKHQDQ  Y4, Y3, Y3
 	VMOVDQU      (CX), Y4
 	VPERMD       Y4, Y2, Y4
-	VPSHUFD      $0xf5, Y4, Y6
-	VPSHUFD      $0xf5, Y3, Y7
+	VPSHUFD      $0xf5, Y3, Y6
+	VPSHUFD      $0xf5, Y4, Y7
 	VPMULUDQ     Y4, Y3, Y8
-	VPMULUDQ     Y4, Y7, Y4
+	VPMULUDQ     Y4, Y6, Y4
 	VPSRLQ       $0x20, Y8, Y9
 	VPADDQ       Y9, Y4, Y4
-	VPMULUDQ     Y6, Y3, Y3
+	VPMULUDQ     Y7, Y3, Y3
 	VPAND        Y0, Y4, Y9
 	VPADDQ       Y9, Y3, Y3
-	VPMULUDQ     Y6, Y7, Y6
+	VPMULUDQ     Y7, Y6, Y6
 	VPSRLQ       $0x20, Y4, Y4
 	VPADDQ       Y4, Y6, Y4
 	VPSRLQ       $0x20, Y3, Y6
 	VPADDQ       Y6, Y4, Y4
-	VPAND        Y0, Y3, Y3
-	VPAND        Y0, Y8, Y6
-	VPADDQ       Y3, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y7
-	VPSUBQ       Y3, Y7, Y3
-	VPCMPGTQ     Y0, Y6, Y6
-	VPSRLQ       $0x20, Y6, Y6
-	VPADDQ       Y6, Y3, Y3
+	VPSLLQ       $0x20, Y8, Y6
+	VPMULUDQ     Y0, Y3, Y3
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y6, Y4, Y7
+	VPXOR        Y1, Y6, Y6
+	VPCMPGTQ     Y4, Y6, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y7, Y4
 	VPXOR        Y1, Y3, Y3
 	VPSUBQ       Y3, Y4, Y6
 	VPCMPGTQ     Y4, Y3, Y3
@@ -4789,29 +4809,28 @@ l199:
 	VPERM2I128     $0x31, Y4, Y3, Y3
 	VBROADCASTI128 (CX), Y4
 	VPERMD         Y4, Y2, Y4
-	VPSHUFD        $0xf5, Y4, Y6
-	VPSHUFD        $0xf5, Y3, Y7
+	VPSHUFD        $0xf5, Y3, Y6
+	VPSHUFD        $0xf5, Y4, Y7
 	VPMULUDQ       Y4, Y3, Y8
-	VPMULUDQ       Y4, Y7, Y4
+	VPMULUDQ       Y4, Y6, Y4
 	VPSRLQ         $0x20, Y8, Y9
 	VPADDQ         Y9, Y4, Y4
-	VPMULUDQ       Y6, Y3, Y3
+	VPMULUDQ       Y7, Y3, Y3
 	VPAND          Y0, Y4, Y9
 	VPADDQ         Y9, Y3, Y3
-	VPMULUDQ       Y6, Y7, Y6
+	VPMULUDQ       Y7, Y6, Y6
 	VPSRLQ         $0x20, Y4, Y4
 	VPADDQ         Y4, Y6, Y4
 	VPSRLQ         $0x20, Y3, Y6
 	VPADDQ         Y6, Y4, Y4
-	VPAND          Y0, Y3, Y3
-	VPAND          Y0, Y8, Y6
-	VPADDQ         Y3, Y6, Y6
-	VPSLLQ         $0x20, Y6, Y7
-	VPSUBQ         Y3, Y7, Y3
-	VPCMPGTQ       Y0, Y6, Y6
-	VPSRLQ         $0x20, Y6, Y6
-	VPADDQ         Y6, Y3, Y3
+	VPSLLQ         $0x20, Y8, Y6
+	VPMULUDQ       Y0, Y3, Y3
 	VPXOR          Y1, Y4, Y4
+	VPSUBQ         Y6, Y4, Y7
+	VPXOR          Y1, Y6, Y6
+	VPCMPGTQ       Y4, Y6, Y4
+	VPSRLQ         $0x20, Y4, Y4
+	VPSUBQ         Y4, Y7, Y4
 	VPXOR          Y1, Y3, Y3
 	VPSUBQ         Y3, Y4, Y6
 	VPCMPGTQ       Y4, Y3, Y3
@@ -4851,29 +4870,28 @@ l202:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      32(AX), Y3
 	VPBROADCASTQ (CX), Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPSHUFD      $0xf5, Y3, Y6
+	VPSHUFD      $0xf5, Y3, Y5
+	VPSHUFD      $0xf5, Y4, Y6
 	VPMULUDQ     Y4, Y3, Y7
-	VPMULUDQ     Y4, Y6, Y4
+	VPMULUDQ     Y4, Y5, Y4
 	VPSRLQ       $0x20, Y7, Y8
 	VPADDQ       Y8, Y4, Y4
-	VPMULUDQ     Y5, Y3, Y3
+	VPMULUDQ     Y6, Y3, Y3
 	VPAND        Y0, Y4, Y8
 	VPADDQ       Y8, Y3, Y3
-	VPMULUDQ     Y5, Y6, Y5
+	VPMULUDQ     Y6, Y5, Y5
 	VPSRLQ       $0x20, Y4, Y4
 	VPADDQ       Y4, Y5, Y4
 	VPSRLQ       $0x20, Y3, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y3, Y3
-	VPAND        Y0, Y7, Y5
-	VPADDQ       Y3, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y3, Y6, Y3
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y3, Y3
+	VPSLLQ       $0x20, Y7, Y5
+	VPMULUDQ     Y0, Y3, Y3
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y3, Y3
 	VPSUBQ       Y3, Y4, Y5
 	VPCMPGTQ     Y4, Y3, Y3
@@ -4950,97 +4968,101 @@ TEXT ·mergeLongGoldilocksAVX2(SB), $0-48
 
 l204:
 	VPBROADCASTQ (DX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
+	VPMULUDQ     Y0, Y2, Y3
+	VPSRLQ       $0x20, Y2, Y4
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y4, Y3, Y5
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
+	VPSUBQ       Y2, Y4, Y2
+	VPXOR        Y1, Y2, Y2
+	VPSHUFD      $0xf5, Y3, Y4
+	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
 	JL           l207
 
 l206:
-	VMOVDQU      (AX), Y4
-	VMOVDQU      32(AX), Y5
-	VMOVDQU      (CX), Y6
-	VMOVDQU      32(CX), Y7
-	VPXOR        Y1, Y4, Y4
-	VPXOR        Y1, Y5, Y5
-	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y8
-	VPSUBQ       Y6, Y8, Y9
-	VPSUBQ       Y7, Y8, Y8
-	VPSUBQ       Y9, Y4, Y10
-	VPSUBQ       Y8, Y5, Y11
-	VPCMPGTQ     Y4, Y9, Y9
-	VPCMPGTQ     Y5, Y8, Y8
-	VPSRLQ       $0x20, Y9, Y9
-	VPSRLQ       $0x20, Y8, Y8
-	VPSUBQ       Y9, Y10, Y9
-	VPSUBQ       Y8, Y11, Y8
+	VMOVDQU      (AX), Y6
+	VMOVDQU      32(AX), Y7
+	VMOVDQU      (CX), Y8
+	VMOVDQU      32(CX), Y9
 	VPXOR        Y1, Y6, Y6
 	VPXOR        Y1, Y7, Y7
-	VPSUBQ       Y6, Y4, Y10
-	VPSUBQ       Y7, Y5, Y11
-	VPCMPGTQ     Y4, Y6, Y4
-	VPCMPGTQ     Y5, Y7, Y5
-	VPSRLQ       $0x20, Y4, Y4
-	VPSRLQ       $0x20, Y5, Y5
-	VPSUBQ       Y4, Y10, Y4
-	VPSUBQ       Y5, Y11, Y5
-	VPSHUFD      $0xf5, Y4, Y6
-	VPSHUFD      $0xf5, Y5, Y7
-	VPMULUDQ     Y2, Y4, Y10
-	VPMULUDQ     Y2, Y5, Y11
-	VPMULUDQ     Y2, Y6, Y12
-	VPMULUDQ     Y2, Y7, Y13
-	VPSRLQ       $0x20, Y10, Y14
-	VPSRLQ       $0x20, Y11, Y15
-	VPADDQ       Y14, Y12, Y12
-	VPADDQ       Y15, Y13, Y13
-	VPMULUDQ     Y3, Y4, Y4
-	VPMULUDQ     Y3, Y5, Y5
-	VPAND        Y0, Y12, Y14
-	VPAND        Y0, Y13, Y15
-	VPADDQ       Y14, Y4, Y4
-	VPADDQ       Y15, Y5, Y5
-	VPMULUDQ     Y3, Y6, Y6
-	VPMULUDQ     Y3, Y7, Y7
-	VPSRLQ       $0x20, Y12, Y12
-	VPSRLQ       $0x20, Y13, Y13
-	VPADDQ       Y12, Y6, Y6
-	VPADDQ       Y13, Y7, Y7
-	VPSRLQ       $0x20, Y4, Y12
-	VPSRLQ       $0x20, Y5, Y13
-	VPADDQ       Y12, Y6, Y6
-	VPADDQ       Y13, Y7, Y7
-	VPAND        Y0, Y4, Y4
-	VPAND        Y0, Y5, Y5
-	VPAND        Y0, Y10, Y10
-	VPAND        Y0, Y11, Y11
-	VPADDQ       Y4, Y10, Y10
-	VPADDQ       Y5, Y11, Y11
-	VPSLLQ       $0x20, Y10, Y12
-	VPSLLQ       $0x20, Y11, Y13
-	VPSUBQ       Y4, Y12, Y4
-	VPSUBQ       Y5, Y13, Y5
-	VPCMPGTQ     Y0, Y10, Y10
-	VPCMPGTQ     Y0, Y11, Y11
-	VPSRLQ       $0x20, Y10, Y10
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y10
+	VPSUBQ       Y8, Y10, Y11
+	VPSUBQ       Y9, Y10, Y10
+	VPSUBQ       Y11, Y6, Y12
+	VPSUBQ       Y10, Y7, Y13
+	VPCMPGTQ     Y6, Y11, Y11
+	VPCMPGTQ     Y7, Y10, Y10
 	VPSRLQ       $0x20, Y11, Y11
-	VPADDQ       Y10, Y4, Y4
-	VPADDQ       Y11, Y5, Y5
+	VPSRLQ       $0x20, Y10, Y10
+	VPSUBQ       Y11, Y12, Y11
+	VPSUBQ       Y10, Y13, Y10
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y1, Y9, Y9
+	VPSUBQ       Y8, Y6, Y12
+	VPSUBQ       Y9, Y7, Y13
+	VPCMPGTQ     Y6, Y8, Y6
+	VPCMPGTQ     Y7, Y9, Y7
+	VPSRLQ       $0x20, Y6, Y6
+	VPSRLQ       $0x20, Y7, Y7
+	VPSUBQ       Y6, Y12, Y6
+	VPSUBQ       Y7, Y13, Y7
+	VPSHUFD      $0xf5, Y6, Y8
+	VPSHUFD      $0xf5, Y7, Y9
+	VPMULUDQ     Y3, Y6, Y12
+	VPMULUDQ     Y3, Y7, Y13
+	VPMULUDQ     Y4, Y6, Y6
+	VPMULUDQ     Y4, Y7, Y7
+	VPSRLQ       $0x20, Y12, Y14
+	VPSRLQ       $0x20, Y13, Y15
+	VPADDQ       Y14, Y6, Y6
+	VPADDQ       Y15, Y7, Y7
+	VPMULUDQ     Y2, Y8, Y14
+	VPMULUDQ     Y2, Y9, Y15
+	VPAND        Y0, Y12, Y12
+	VPAND        Y0, Y13, Y13
+	VPADDQ       Y12, Y14, Y12
+	VPADDQ       Y13, Y15, Y13
+	VPMULUDQ     Y5, Y8, Y8
+	VPMULUDQ     Y5, Y9, Y9
+	VPSRLQ       $0x20, Y12, Y14
+	VPSRLQ       $0x20, Y13, Y15
+	VPADDQ       Y14, Y8, Y8
+	VPADDQ       Y15, Y9, Y9
+	VPMULUDQ     Y0, Y12, Y12
+	VPMULUDQ     Y0, Y13, Y13
+	VPXOR        Y1, Y12, Y12
+	VPXOR        Y1, Y13, Y13
+	VPSUBQ       Y6, Y12, Y14
+	VPSUBQ       Y7, Y13, Y15
 	VPXOR        Y1, Y6, Y6
 	VPXOR        Y1, Y7, Y7
-	VPXOR        Y1, Y4, Y4
-	VPXOR        Y1, Y5, Y5
-	VPSUBQ       Y4, Y6, Y10
-	VPSUBQ       Y5, Y7, Y11
-	VPCMPGTQ     Y6, Y4, Y4
-	VPCMPGTQ     Y7, Y5, Y5
-	VPSRLQ       $0x20, Y4, Y4
-	VPSRLQ       $0x20, Y5, Y5
-	VPSUBQ       Y4, Y10, Y4
-	VPSUBQ       Y5, Y11, Y5
-	VMOVDQU      Y9, (AX)
-	VMOVDQU      Y8, 32(AX)
-	VMOVDQU      Y4, (CX)
-	VMOVDQU      Y5, 32(CX)
+	VPCMPGTQ     Y12, Y6, Y6
+	VPCMPGTQ     Y13, Y7, Y7
+	VPSRLQ       $0x20, Y6, Y6
+	VPSRLQ       $0x20, Y7, Y7
+	VPSUBQ       Y6, Y14, Y6
+	VPSUBQ       Y7, Y15, Y7
+	VPXOR        Y1, Y8, Y8
+	VPXOR        Y1, Y9, Y9
+	VPSUBQ       Y8, Y6, Y12
+	VPSUBQ       Y9, Y7, Y13
+	VPCMPGTQ     Y6, Y8, Y6
+	VPCMPGTQ     Y7, Y9, Y7
+	VPSRLQ       $0x20, Y6, Y6
+	VPSRLQ       $0x20, Y7, Y7
+	VPSUBQ       Y6, Y12, Y6
+	VPSUBQ       Y7, Y13, Y7
+	VMOVDQU      Y11, (AX)
+	VMOVDQU      Y10, 32(AX)
+	VMOVDQU      Y6, (CX)
+	VMOVDQU      Y7, 32(CX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
 	SUBQ         $0x02, R8
@@ -5052,49 +5074,45 @@ l207:
 	JL   l209
 
 l208:
-	VMOVDQU      (AX), Y4
-	VMOVDQU      (CX), Y5
-	VPXOR        Y1, Y4, Y4
-	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y6
-	VPSUBQ       Y5, Y6, Y6
-	VPSUBQ       Y6, Y4, Y7
-	VPCMPGTQ     Y4, Y6, Y6
-	VPSRLQ       $0x20, Y6, Y6
-	VPSUBQ       Y6, Y7, Y6
-	VPXOR        Y1, Y5, Y5
-	VPSUBQ       Y5, Y4, Y7
-	VPCMPGTQ     Y4, Y5, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPSUBQ       Y4, Y7, Y4
-	VPSHUFD      $0xf5, Y4, Y5
-	VPMULUDQ     Y2, Y4, Y7
-	VPMULUDQ     Y2, Y5, Y8
-	VPSRLQ       $0x20, Y7, Y9
-	VPADDQ       Y9, Y8, Y8
-	VPMULUDQ     Y3, Y4, Y4
-	VPAND        Y0, Y8, Y9
-	VPADDQ       Y9, Y4, Y4
-	VPMULUDQ     Y3, Y5, Y5
+	VMOVDQU      (AX), Y6
+	VMOVDQU      (CX), Y7
+	VPXOR        Y1, Y6, Y6
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y8
+	VPSUBQ       Y7, Y8, Y8
+	VPSUBQ       Y8, Y6, Y9
+	VPCMPGTQ     Y6, Y8, Y8
 	VPSRLQ       $0x20, Y8, Y8
-	VPADDQ       Y8, Y5, Y5
-	VPSRLQ       $0x20, Y4, Y8
-	VPADDQ       Y8, Y5, Y5
-	VPAND        Y0, Y4, Y4
-	VPAND        Y0, Y7, Y7
-	VPADDQ       Y4, Y7, Y7
-	VPSLLQ       $0x20, Y7, Y8
-	VPSUBQ       Y4, Y8, Y4
-	VPCMPGTQ     Y0, Y7, Y7
-	VPSRLQ       $0x20, Y7, Y7
-	VPADDQ       Y7, Y4, Y4
-	VPXOR        Y1, Y5, Y5
-	VPXOR        Y1, Y4, Y4
-	VPSUBQ       Y4, Y5, Y7
-	VPCMPGTQ     Y5, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPSUBQ       Y4, Y7, Y4
-	VMOVDQU      Y6, (AX)
-	VMOVDQU      Y4, (CX)
+	VPSUBQ       Y8, Y9, Y8
+	VPXOR        Y1, Y7, Y7
+	VPSUBQ       Y7, Y6, Y9
+	VPCMPGTQ     Y6, Y7, Y6
+	VPSRLQ       $0x20, Y6, Y6
+	VPSUBQ       Y6, Y9, Y6
+	VPSHUFD      $0xf5, Y6, Y7
+	VPMULUDQ     Y3, Y6, Y9
+	VPMULUDQ     Y4, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y10
+	VPADDQ       Y10, Y6, Y6
+	VPMULUDQ     Y2, Y7, Y10
+	VPAND        Y0, Y9, Y9
+	VPADDQ       Y9, Y10, Y9
+	VPMULUDQ     Y5, Y7, Y7
+	VPSRLQ       $0x20, Y9, Y10
+	VPADDQ       Y10, Y7, Y7
+	VPMULUDQ     Y0, Y9, Y9
+	VPXOR        Y1, Y9, Y9
+	VPSUBQ       Y6, Y9, Y10
+	VPXOR        Y1, Y6, Y6
+	VPCMPGTQ     Y9, Y6, Y6
+	VPSRLQ       $0x20, Y6, Y6
+	VPSUBQ       Y6, Y10, Y6
+	VPXOR        Y1, Y7, Y7
+	VPSUBQ       Y7, Y6, Y9
+	VPCMPGTQ     Y6, Y7, Y6
+	VPSRLQ       $0x20, Y6, Y6
+	VPSUBQ       Y6, Y9, Y6
+	VMOVDQU      Y8, (AX)
+	VMOVDQU      Y6, (CX)
 	ADDQ         $+32, AX
 	ADDQ         $+32, CX
 	SUBQ         $0x01, R8
@@ -5147,29 +5165,28 @@ l211:
 	VPSUBQ       Y3, Y6, Y3
 	VMOVDQU      (CX), Y4
 	VPERMD       Y4, Y2, Y4
-	VPSHUFD      $0xf5, Y4, Y6
-	VPSHUFD      $0xf5, Y3, Y7
+	VPSHUFD      $0xf5, Y3, Y6
+	VPSHUFD      $0xf5, Y4, Y7
 	VPMULUDQ     Y4, Y3, Y8
-	VPMULUDQ     Y4, Y7, Y4
+	VPMULUDQ     Y4, Y6, Y4
 	VPSRLQ       $0x20, Y8, Y9
 	VPADDQ       Y9, Y4, Y4
-	VPMULUDQ     Y6, Y3, Y3
+	VPMULUDQ     Y7, Y3, Y3
 	VPAND        Y0, Y4, Y9
 	VPADDQ       Y9, Y3, Y3
-	VPMULUDQ     Y6, Y7, Y6
+	VPMULUDQ     Y7, Y6, Y6
 	VPSRLQ       $0x20, Y4, Y4
 	VPADDQ       Y4, Y6, Y4
 	VPSRLQ       $0x20, Y3, Y6
 	VPADDQ       Y6, Y4, Y4
-	VPAND        Y0, Y3, Y3
-	VPAND        Y0, Y8, Y6
-	VPADDQ       Y3, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y7
-	VPSUBQ       Y3, Y7, Y3
-	VPCMPGTQ     Y0, Y6, Y6
-	VPSRLQ       $0x20, Y6, Y6
-	VPADDQ       Y6, Y3, Y3
+	VPSLLQ       $0x20, Y8, Y6
+	VPMULUDQ     Y0, Y3, Y3
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y6, Y4, Y7
+	VPXOR        Y1, Y6, Y6
+	VPCMPGTQ     Y4, Y6, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y7, Y4
 	VPXOR        Y1, Y3, Y3
 	VPSUBQ       Y3, Y4, Y6
 	VPCMPGTQ     Y4, Y3, Y3
@@ -5212,29 +5229,28 @@ l214:
 	VPSUBQ         Y3, Y6, Y3
 	VBROADCASTI128 (CX), Y4
 	VPERMD         Y4, Y2, Y4
-	VPSHUFD        $0xf5, Y4, Y6
-	VPSHUFD        $0xf5, Y3, Y7
+	VPSHUFD        $0xf5, Y3, Y6
+	VPSHUFD        $0xf5, Y4, Y7
 	VPMULUDQ       Y4, Y3, Y8
-	VPMULUDQ       Y4, Y7, Y4
+	VPMULUDQ       Y4, Y6, Y4
 	VPSRLQ         $0x20, Y8, Y9
 	VPADDQ         Y9, Y4, Y4
-	VPMULUDQ       Y6, Y3, Y3
+	VPMULUDQ       Y7, Y3, Y3
 	VPAND          Y0, Y4, Y9
 	VPADDQ         Y9, Y3, Y3
-	VPMULUDQ       Y6, Y7, Y6
+	VPMULUDQ       Y7, Y6, Y6
 	VPSRLQ         $0x20, Y4, Y4
 	VPADDQ         Y4, Y6, Y4
 	VPSRLQ         $0x20, Y3, Y6
 	VPADDQ         Y6, Y4, Y4
-	VPAND          Y0, Y3, Y3
-	VPAND          Y0, Y8, Y6
-	VPADDQ         Y3, Y6, Y6
-	VPSLLQ         $0x20, Y6, Y7
-	VPSUBQ         Y3, Y7, Y3
-	VPCMPGTQ       Y0, Y6, Y6
-	VPSRLQ         $0x20, Y6, Y6
-	VPADDQ         Y6, Y3, Y3
+	VPSLLQ         $0x20, Y8, Y6
+	VPMULUDQ       Y0, Y3, Y3
 	VPXOR          Y1, Y4, Y4
+	VPSUBQ         Y6, Y4, Y7
+	VPXOR          Y1, Y6, Y6
+	VPCMPGTQ       Y4, Y6, Y4
+	VPSRLQ         $0x20, Y4, Y4
+	VPSUBQ         Y4, Y7, Y4
 	VPXOR          Y1, Y3, Y3
 	VPSUBQ         Y3, Y4, Y6
 	VPCMPGTQ       Y4, Y3, Y3
@@ -5274,29 +5290,28 @@ l217:
 	VPSRLQ       $0x20, Y2, Y2
 	VPSUBQ       Y2, Y5, Y2
 	VPBROADCASTQ (CX), Y3
-	VPSHUFD      $0xf5, Y3, Y5
-	VPSHUFD      $0xf5, Y2, Y6
+	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y3, Y6
 	VPMULUDQ     Y3, Y2, Y7
-	VPMULUDQ     Y3, Y6, Y3
+	VPMULUDQ     Y3, Y5, Y3
 	VPSRLQ       $0x20, Y7, Y8
 	VPADDQ       Y8, Y3, Y3
-	VPMULUDQ     Y5, Y2, Y2
+	VPMULUDQ     Y6, Y2, Y2
 	VPAND        Y0, Y3, Y8
 	VPADDQ       Y8, Y2, Y2
-	VPMULUDQ     Y5, Y6, Y5
+	VPMULUDQ     Y6, Y5, Y5
 	VPSRLQ       $0x20, Y3, Y3
 	VPADDQ       Y3, Y5, Y3
 	VPSRLQ       $0x20, Y2, Y5
 	VPADDQ       Y5, Y3, Y3
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y7, Y5
-	VPADDQ       Y2, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y2, Y6, Y2
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y2, Y2
+	VPSLLQ       $0x20, Y7, Y5
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y5, Y3, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y3, Y5, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y6, Y3
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y3, Y5
 	VPCMPGTQ     Y3, Y2, Y2
@@ -5317,7 +5332,7 @@ l216:
 
 // func poseidon2Degree7GoldilocksAVX2(modulus uint64, planes *uint32, stride int, vectors int, constants *uint64, diagonal *uint64, width int, fullRounds int, partialRounds int, horizen int, positives int)
 // Requires: AVX, AVX2
-TEXT ·poseidon2Degree7GoldilocksAVX2(SB), $2464-88
+TEXT ·poseidon2Degree7GoldilocksAVX2(SB), $4000-88
 	VPBROADCASTQ xffffffff<>+0(SB), Y0
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
 	LEAQ         31(SP), AX
@@ -5332,11 +5347,25 @@ TEXT ·poseidon2Degree7GoldilocksAVX2(SB), $2464-88
 
 l219:
 	VPBROADCASTQ (BX), Y2
-	VPSHUFD      $0xf5, Y2, Y3
-	VMOVDQU      Y2, (SI)
-	VMOVDQU      Y3, 32(SI)
+	VPMULUDQ     Y0, Y2, Y3
+	VPSRLQ       $0x20, Y2, Y4
+	VPXOR        Y1, Y3, Y3
+	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y4, Y3, Y5
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
+	VPSUBQ       Y2, Y4, Y2
+	VPXOR        Y1, Y2, Y2
+	VPSHUFD      $0xf5, Y3, Y4
+	VPSHUFD      $0xf5, Y2, Y5
+	VMOVDQU      Y3, (SI)
+	VMOVDQU      Y4, 32(SI)
+	VMOVDQU      Y2, 64(SI)
+	VMOVDQU      Y5, 96(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+64, SI
+	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l219
@@ -5708,54 +5737,52 @@ l235:
 	VPSHUFD      $0xf5, Y2, Y3
 	VPSHUFD      $0xf5, Y2, Y4
 	VPMULUDQ     Y2, Y2, Y5
-	VPMULUDQ     Y2, Y4, Y6
+	VPMULUDQ     Y2, Y3, Y6
 	VPSRLQ       $0x20, Y5, Y7
 	VPADDQ       Y7, Y6, Y6
-	VPMULUDQ     Y3, Y2, Y7
+	VPMULUDQ     Y4, Y2, Y7
 	VPAND        Y0, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y3, Y4, Y3
+	VPMULUDQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y6, Y4
 	VPADDQ       Y4, Y3, Y3
 	VPSRLQ       $0x20, Y7, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y7, Y4
-	VPAND        Y0, Y5, Y5
-	VPADDQ       Y4, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y4, Y6, Y4
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y4, Y4
+	VPSLLQ       $0x20, Y5, Y4
+	VPMULUDQ     Y0, Y7, Y5
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y6
 	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VPXOR        Y1, Y5, Y4
 	VPSUBQ       Y4, Y3, Y5
 	VPCMPGTQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y2, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y2, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y2, Y6, Y2
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y4, Y5
 	VPCMPGTQ     Y4, Y2, Y2
@@ -5764,54 +5791,52 @@ l235:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y3, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y3, Y3
+	VPMULUDQ     Y5, Y3, Y3
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y3, Y3
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y3, Y3
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y3, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y3, Y6, Y3
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y3, Y3
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y3, Y3
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y3, Y3
 	VPSUBQ       Y3, Y4, Y5
 	VPCMPGTQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y3
+	VPMULUDQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y6, Y7
 	VPADDQ       Y7, Y3, Y3
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y3, Y7
 	VPADDQ       Y7, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y3
 	VPADDQ       Y3, Y4, Y3
 	VPSRLQ       $0x20, Y2, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y4
-	VPADDQ       Y2, Y4, Y4
-	VPSLLQ       $0x20, Y4, Y5
-	VPSUBQ       Y2, Y5, Y2
-	VPCMPGTQ     Y0, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPADDQ       Y4, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y4
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y5
+	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y3, Y4
 	VPCMPGTQ     Y3, Y2, Y2
@@ -5839,54 +5864,52 @@ l235:
 	VPSHUFD      $0xf5, Y2, Y3
 	VPSHUFD      $0xf5, Y2, Y4
 	VPMULUDQ     Y2, Y2, Y5
-	VPMULUDQ     Y2, Y4, Y6
+	VPMULUDQ     Y2, Y3, Y6
 	VPSRLQ       $0x20, Y5, Y7
 	VPADDQ       Y7, Y6, Y6
-	VPMULUDQ     Y3, Y2, Y7
+	VPMULUDQ     Y4, Y2, Y7
 	VPAND        Y0, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y3, Y4, Y3
+	VPMULUDQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y6, Y4
 	VPADDQ       Y4, Y3, Y3
 	VPSRLQ       $0x20, Y7, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y7, Y4
-	VPAND        Y0, Y5, Y5
-	VPADDQ       Y4, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y4, Y6, Y4
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y4, Y4
+	VPSLLQ       $0x20, Y5, Y4
+	VPMULUDQ     Y0, Y7, Y5
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y6
 	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VPXOR        Y1, Y5, Y4
 	VPSUBQ       Y4, Y3, Y5
 	VPCMPGTQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y2, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y2, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y2, Y6, Y2
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y4, Y5
 	VPCMPGTQ     Y4, Y2, Y2
@@ -5895,54 +5918,52 @@ l235:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y3, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y3, Y3
+	VPMULUDQ     Y5, Y3, Y3
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y3, Y3
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y3, Y3
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y3, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y3, Y6, Y3
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y3, Y3
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y3, Y3
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y3, Y3
 	VPSUBQ       Y3, Y4, Y5
 	VPCMPGTQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y3
+	VPMULUDQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y6, Y7
 	VPADDQ       Y7, Y3, Y3
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y3, Y7
 	VPADDQ       Y7, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y3
 	VPADDQ       Y3, Y4, Y3
 	VPSRLQ       $0x20, Y2, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y4
-	VPADDQ       Y2, Y4, Y4
-	VPSLLQ       $0x20, Y4, Y5
-	VPSUBQ       Y2, Y5, Y2
-	VPCMPGTQ     Y0, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPADDQ       Y4, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y4
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y5
+	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y3, Y4
 	VPCMPGTQ     Y3, Y2, Y2
@@ -5970,54 +5991,52 @@ l235:
 	VPSHUFD      $0xf5, Y2, Y3
 	VPSHUFD      $0xf5, Y2, Y4
 	VPMULUDQ     Y2, Y2, Y5
-	VPMULUDQ     Y2, Y4, Y6
+	VPMULUDQ     Y2, Y3, Y6
 	VPSRLQ       $0x20, Y5, Y7
 	VPADDQ       Y7, Y6, Y6
-	VPMULUDQ     Y3, Y2, Y7
+	VPMULUDQ     Y4, Y2, Y7
 	VPAND        Y0, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y3, Y4, Y3
+	VPMULUDQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y6, Y4
 	VPADDQ       Y4, Y3, Y3
 	VPSRLQ       $0x20, Y7, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y7, Y4
-	VPAND        Y0, Y5, Y5
-	VPADDQ       Y4, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y4, Y6, Y4
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y4, Y4
+	VPSLLQ       $0x20, Y5, Y4
+	VPMULUDQ     Y0, Y7, Y5
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y6
 	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VPXOR        Y1, Y5, Y4
 	VPSUBQ       Y4, Y3, Y5
 	VPCMPGTQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y2, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y2, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y2, Y6, Y2
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y4, Y5
 	VPCMPGTQ     Y4, Y2, Y2
@@ -6026,54 +6045,52 @@ l235:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y3, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y3, Y3
+	VPMULUDQ     Y5, Y3, Y3
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y3, Y3
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y3, Y3
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y3, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y3, Y6, Y3
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y3, Y3
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y3, Y3
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y3, Y3
 	VPSUBQ       Y3, Y4, Y5
 	VPCMPGTQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y3
+	VPMULUDQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y6, Y7
 	VPADDQ       Y7, Y3, Y3
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y3, Y7
 	VPADDQ       Y7, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y3
 	VPADDQ       Y3, Y4, Y3
 	VPSRLQ       $0x20, Y2, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y4
-	VPADDQ       Y2, Y4, Y4
-	VPSLLQ       $0x20, Y4, Y5
-	VPSUBQ       Y2, Y5, Y2
-	VPCMPGTQ     Y0, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPADDQ       Y4, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y4
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y5
+	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y3, Y4
 	VPCMPGTQ     Y3, Y2, Y2
@@ -6101,54 +6118,52 @@ l235:
 	VPSHUFD      $0xf5, Y2, Y3
 	VPSHUFD      $0xf5, Y2, Y4
 	VPMULUDQ     Y2, Y2, Y5
-	VPMULUDQ     Y2, Y4, Y6
+	VPMULUDQ     Y2, Y3, Y6
 	VPSRLQ       $0x20, Y5, Y7
 	VPADDQ       Y7, Y6, Y6
-	VPMULUDQ     Y3, Y2, Y7
+	VPMULUDQ     Y4, Y2, Y7
 	VPAND        Y0, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y3, Y4, Y3
+	VPMULUDQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y6, Y4
 	VPADDQ       Y4, Y3, Y3
 	VPSRLQ       $0x20, Y7, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y7, Y4
-	VPAND        Y0, Y5, Y5
-	VPADDQ       Y4, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y4, Y6, Y4
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y4, Y4
+	VPSLLQ       $0x20, Y5, Y4
+	VPMULUDQ     Y0, Y7, Y5
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y6
 	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y6, Y3
+	VPXOR        Y1, Y5, Y4
 	VPSUBQ       Y4, Y3, Y5
 	VPCMPGTQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y2, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y2, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y2, Y6, Y2
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y4, Y5
 	VPCMPGTQ     Y4, Y2, Y2
@@ -6157,54 +6172,52 @@ l235:
 	VPSHUFD      $0xf5, Y3, Y4
 	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y3, Y6
-	VPMULUDQ     Y3, Y5, Y7
+	VPMULUDQ     Y3, Y4, Y7
 	VPSRLQ       $0x20, Y6, Y8
 	VPADDQ       Y8, Y7, Y7
-	VPMULUDQ     Y4, Y3, Y3
+	VPMULUDQ     Y5, Y3, Y3
 	VPAND        Y0, Y7, Y8
 	VPADDQ       Y8, Y3, Y3
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y7, Y5
 	VPADDQ       Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y5
 	VPADDQ       Y5, Y4, Y4
-	VPAND        Y0, Y3, Y3
-	VPAND        Y0, Y6, Y5
-	VPADDQ       Y3, Y5, Y5
-	VPSLLQ       $0x20, Y5, Y6
-	VPSUBQ       Y3, Y6, Y3
-	VPCMPGTQ     Y0, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y5
-	VPADDQ       Y5, Y3, Y3
+	VPSLLQ       $0x20, Y6, Y5
+	VPMULUDQ     Y0, Y3, Y3
 	VPXOR        Y1, Y4, Y4
+	VPSUBQ       Y5, Y4, Y6
+	VPXOR        Y1, Y5, Y5
+	VPCMPGTQ     Y4, Y5, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y3, Y3
 	VPSUBQ       Y3, Y4, Y5
 	VPCMPGTQ     Y4, Y3, Y3
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
-	VPSHUFD      $0xf5, Y3, Y4
-	VPSHUFD      $0xf5, Y2, Y5
+	VPSHUFD      $0xf5, Y2, Y4
+	VPSHUFD      $0xf5, Y3, Y5
 	VPMULUDQ     Y3, Y2, Y6
-	VPMULUDQ     Y3, Y5, Y3
+	VPMULUDQ     Y3, Y4, Y3
 	VPSRLQ       $0x20, Y6, Y7
 	VPADDQ       Y7, Y3, Y3
-	VPMULUDQ     Y4, Y2, Y2
+	VPMULUDQ     Y5, Y2, Y2
 	VPAND        Y0, Y3, Y7
 	VPADDQ       Y7, Y2, Y2
-	VPMULUDQ     Y4, Y5, Y4
+	VPMULUDQ     Y5, Y4, Y4
 	VPSRLQ       $0x20, Y3, Y3
 	VPADDQ       Y3, Y4, Y3
 	VPSRLQ       $0x20, Y2, Y4
 	VPADDQ       Y4, Y3, Y3
-	VPAND        Y0, Y2, Y2
-	VPAND        Y0, Y6, Y4
-	VPADDQ       Y2, Y4, Y4
-	VPSLLQ       $0x20, Y4, Y5
-	VPSUBQ       Y2, Y5, Y2
-	VPCMPGTQ     Y0, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPADDQ       Y4, Y2, Y2
+	VPSLLQ       $0x20, Y6, Y4
+	VPMULUDQ     Y0, Y2, Y2
 	VPXOR        Y1, Y3, Y3
+	VPSUBQ       Y4, Y3, Y5
+	VPXOR        Y1, Y4, Y4
+	VPCMPGTQ     Y3, Y4, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y5, Y3
 	VPXOR        Y1, Y2, Y2
 	VPSUBQ       Y2, Y3, Y4
 	VPCMPGTQ     Y3, Y2, Y2
@@ -6621,54 +6634,52 @@ l248:
 	VPSHUFD      $0xf5, Y4, Y5
 	VPSHUFD      $0xf5, Y4, Y6
 	VPMULUDQ     Y4, Y4, Y7
-	VPMULUDQ     Y4, Y6, Y8
+	VPMULUDQ     Y4, Y5, Y8
 	VPSRLQ       $0x20, Y7, Y9
 	VPADDQ       Y9, Y8, Y8
-	VPMULUDQ     Y5, Y4, Y9
+	VPMULUDQ     Y6, Y4, Y9
 	VPAND        Y0, Y8, Y10
 	VPADDQ       Y10, Y9, Y9
-	VPMULUDQ     Y5, Y6, Y5
+	VPMULUDQ     Y6, Y5, Y5
 	VPSRLQ       $0x20, Y8, Y6
 	VPADDQ       Y6, Y5, Y5
 	VPSRLQ       $0x20, Y9, Y6
 	VPADDQ       Y6, Y5, Y5
-	VPAND        Y0, Y9, Y6
-	VPAND        Y0, Y7, Y7
-	VPADDQ       Y6, Y7, Y7
-	VPSLLQ       $0x20, Y7, Y8
-	VPSUBQ       Y6, Y8, Y6
-	VPCMPGTQ     Y0, Y7, Y7
-	VPSRLQ       $0x20, Y7, Y7
-	VPADDQ       Y7, Y6, Y6
+	VPSLLQ       $0x20, Y7, Y6
+	VPMULUDQ     Y0, Y9, Y7
 	VPXOR        Y1, Y5, Y5
+	VPSUBQ       Y6, Y5, Y8
 	VPXOR        Y1, Y6, Y6
+	VPCMPGTQ     Y5, Y6, Y5
+	VPSRLQ       $0x20, Y5, Y5
+	VPSUBQ       Y5, Y8, Y5
+	VPXOR        Y1, Y7, Y6
 	VPSUBQ       Y6, Y5, Y7
 	VPCMPGTQ     Y5, Y6, Y5
 	VPSRLQ       $0x20, Y5, Y5
 	VPSUBQ       Y5, Y7, Y5
-	VPSHUFD      $0xf5, Y5, Y6
-	VPSHUFD      $0xf5, Y4, Y7
+	VPSHUFD      $0xf5, Y4, Y6
+	VPSHUFD      $0xf5, Y5, Y7
 	VPMULUDQ     Y5, Y4, Y8
-	VPMULUDQ     Y5, Y7, Y9
+	VPMULUDQ     Y5, Y6, Y9
 	VPSRLQ       $0x20, Y8, Y10
 	VPADDQ       Y10, Y9, Y9
-	VPMULUDQ     Y6, Y4, Y4
+	VPMULUDQ     Y7, Y4, Y4
 	VPAND        Y0, Y9, Y10
 	VPADDQ       Y10, Y4, Y4
-	VPMULUDQ     Y6, Y7, Y6
+	VPMULUDQ     Y7, Y6, Y6
 	VPSRLQ       $0x20, Y9, Y7
 	VPADDQ       Y7, Y6, Y6
 	VPSRLQ       $0x20, Y4, Y7
 	VPADDQ       Y7, Y6, Y6
-	VPAND        Y0, Y4, Y4
-	VPAND        Y0, Y8, Y7
-	VPADDQ       Y4, Y7, Y7
-	VPSLLQ       $0x20, Y7, Y8
-	VPSUBQ       Y4, Y8, Y4
-	VPCMPGTQ     Y0, Y7, Y7
-	VPSRLQ       $0x20, Y7, Y7
-	VPADDQ       Y7, Y4, Y4
+	VPSLLQ       $0x20, Y8, Y7
+	VPMULUDQ     Y0, Y4, Y4
 	VPXOR        Y1, Y6, Y6
+	VPSUBQ       Y7, Y6, Y8
+	VPXOR        Y1, Y7, Y7
+	VPCMPGTQ     Y6, Y7, Y6
+	VPSRLQ       $0x20, Y6, Y6
+	VPSUBQ       Y6, Y8, Y6
 	VPXOR        Y1, Y4, Y4
 	VPSUBQ       Y4, Y6, Y7
 	VPCMPGTQ     Y6, Y4, Y4
@@ -6677,54 +6688,52 @@ l248:
 	VPSHUFD      $0xf5, Y5, Y6
 	VPSHUFD      $0xf5, Y5, Y7
 	VPMULUDQ     Y5, Y5, Y8
-	VPMULUDQ     Y5, Y7, Y9
+	VPMULUDQ     Y5, Y6, Y9
 	VPSRLQ       $0x20, Y8, Y10
 	VPADDQ       Y10, Y9, Y9
-	VPMULUDQ     Y6, Y5, Y5
+	VPMULUDQ     Y7, Y5, Y5
 	VPAND        Y0, Y9, Y10
 	VPADDQ       Y10, Y5, Y5
-	VPMULUDQ     Y6, Y7, Y6
+	VPMULUDQ     Y7, Y6, Y6
 	VPSRLQ       $0x20, Y9, Y7
 	VPADDQ       Y7, Y6, Y6
 	VPSRLQ       $0x20, Y5, Y7
 	VPADDQ       Y7, Y6, Y6
-	VPAND        Y0, Y5, Y5
-	VPAND        Y0, Y8, Y7
-	VPADDQ       Y5, Y7, Y7
-	VPSLLQ       $0x20, Y7, Y8
-	VPSUBQ       Y5, Y8, Y5
-	VPCMPGTQ     Y0, Y7, Y7
-	VPSRLQ       $0x20, Y7, Y7
-	VPADDQ       Y7, Y5, Y5
+	VPSLLQ       $0x20, Y8, Y7
+	VPMULUDQ     Y0, Y5, Y5
 	VPXOR        Y1, Y6, Y6
+	VPSUBQ       Y7, Y6, Y8
+	VPXOR        Y1, Y7, Y7
+	VPCMPGTQ     Y6, Y7, Y6
+	VPSRLQ       $0x20, Y6, Y6
+	VPSUBQ       Y6, Y8, Y6
 	VPXOR        Y1, Y5, Y5
 	VPSUBQ       Y5, Y6, Y7
 	VPCMPGTQ     Y6, Y5, Y5
 	VPSRLQ       $0x20, Y5, Y5
 	VPSUBQ       Y5, Y7, Y5
-	VPSHUFD      $0xf5, Y5, Y6
-	VPSHUFD      $0xf5, Y4, Y7
+	VPSHUFD      $0xf5, Y4, Y6
+	VPSHUFD      $0xf5, Y5, Y7
 	VPMULUDQ     Y5, Y4, Y8
-	VPMULUDQ     Y5, Y7, Y5
+	VPMULUDQ     Y5, Y6, Y5
 	VPSRLQ       $0x20, Y8, Y9
 	VPADDQ       Y9, Y5, Y5
-	VPMULUDQ     Y6, Y4, Y4
+	VPMULUDQ     Y7, Y4, Y4
 	VPAND        Y0, Y5, Y9
 	VPADDQ       Y9, Y4, Y4
-	VPMULUDQ     Y6, Y7, Y6
+	VPMULUDQ     Y7, Y6, Y6
 	VPSRLQ       $0x20, Y5, Y5
 	VPADDQ       Y5, Y6, Y5
 	VPSRLQ       $0x20, Y4, Y6
 	VPADDQ       Y6, Y5, Y5
-	VPAND        Y0, Y4, Y4
-	VPAND        Y0, Y8, Y6
-	VPADDQ       Y4, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y7
-	VPSUBQ       Y4, Y7, Y4
-	VPCMPGTQ     Y0, Y6, Y6
-	VPSRLQ       $0x20, Y6, Y6
-	VPADDQ       Y6, Y4, Y4
+	VPSLLQ       $0x20, Y8, Y6
+	VPMULUDQ     Y0, Y4, Y4
 	VPXOR        Y1, Y5, Y5
+	VPSUBQ       Y6, Y5, Y7
+	VPXOR        Y1, Y6, Y6
+	VPCMPGTQ     Y5, Y6, Y5
+	VPSRLQ       $0x20, Y5, Y5
+	VPSUBQ       Y5, Y7, Y5
 	VPXOR        Y1, Y4, Y4
 	VPSUBQ       Y4, Y5, Y6
 	VPCMPGTQ     Y5, Y4, Y4
@@ -6756,29 +6765,25 @@ l250:
 	VMOVDQU      (R12), Y4
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     (R11), Y4, Y6
-	VPMULUDQ     (R11), Y5, Y7
-	VPSRLQ       $0x20, Y6, Y8
-	VPADDQ       Y8, Y7, Y7
 	VPMULUDQ     32(R11), Y4, Y4
-	VPAND        Y0, Y7, Y8
-	VPADDQ       Y8, Y4, Y4
-	VPMULUDQ     32(R11), Y5, Y5
-	VPSRLQ       $0x20, Y7, Y7
-	VPADDQ       Y7, Y5, Y5
-	VPSRLQ       $0x20, Y4, Y7
-	VPADDQ       Y7, Y5, Y5
-	VPAND        Y0, Y4, Y4
+	VPSRLQ       $0x20, Y6, Y7
+	VPADDQ       Y7, Y4, Y4
+	VPMULUDQ     64(R11), Y5, Y7
 	VPAND        Y0, Y6, Y6
-	VPADDQ       Y4, Y6, Y6
-	VPSLLQ       $0x20, Y6, Y7
-	VPSUBQ       Y4, Y7, Y4
-	VPCMPGTQ     Y0, Y6, Y6
-	VPSRLQ       $0x20, Y6, Y6
-	VPADDQ       Y6, Y4, Y4
-	VPXOR        Y1, Y5, Y5
+	VPADDQ       Y6, Y7, Y6
+	VPMULUDQ     96(R11), Y5, Y5
+	VPSRLQ       $0x20, Y6, Y7
+	VPADDQ       Y7, Y5, Y5
+	VPMULUDQ     Y0, Y6, Y6
+	VPXOR        Y1, Y6, Y6
+	VPSUBQ       Y4, Y6, Y7
 	VPXOR        Y1, Y4, Y4
-	VPSUBQ       Y4, Y5, Y6
-	VPCMPGTQ     Y5, Y4, Y4
+	VPCMPGTQ     Y6, Y4, Y4
+	VPSRLQ       $0x20, Y4, Y4
+	VPSUBQ       Y4, Y7, Y4
+	VPXOR        Y1, Y5, Y5
+	VPSUBQ       Y5, Y4, Y6
+	VPCMPGTQ     Y4, Y5, Y4
 	VPSRLQ       $0x20, Y4, Y4
 	VPSUBQ       Y4, Y6, Y4
 	VPXOR        Y1, Y4, Y4
@@ -6797,7 +6802,7 @@ l250:
 	VPSRLQ       $0x20, Y3, Y3
 	VPSUBQ       Y3, Y5, Y3
 	VMOVDQU      Y3, Y3
-	ADDQ         $+64, R11
+	ADDQ         $+128, R11
 	ADDQ         $+32, R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
@@ -9755,7 +9760,7 @@ l339:
 
 // func poseidon2Degree3Monty31AVX512(modulus uint64, planes *uint32, stride int, vectors int, constants *uint64, diagonal *uint64, width int, fullRounds int, partialRounds int, horizen int, positives int)
 // Requires: AVX, AVX512F
-TEXT ·poseidon2Degree3Monty31AVX512(SB), $4928-88
+TEXT ·poseidon2Degree3Monty31AVX512(SB), $8000-88
 	VPBROADCASTQ modulus+0(FP), Z0
 	VPSHUFD      $0x00, Z0, Z1
 	VPSHUFD      $0xf5, Z0, Z0
@@ -9786,7 +9791,7 @@ l346:
 	VMOVDQU64    Z2, (SI)
 	VMOVDQU64    Z3, 64(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+128, SI
+	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l346
@@ -9809,7 +9814,7 @@ l348:
 	VMOVDQU64    Z2, (SI)
 	VMOVDQU64    Z3, 64(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+128, SI
+	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l348
@@ -10446,13 +10451,13 @@ l381:
 	VPSHUFD   $0xf5, Z5, Z7
 	VPSHUFD   $0xf5, Z6, Z8
 	VPMULUDQ  64(R11), Z5, Z9
-	VPMULUDQ  192(R11), Z6, Z10
+	VPMULUDQ  320(R11), Z6, Z10
 	VPMULUDQ  64(R11), Z7, Z7
-	VPMULUDQ  192(R11), Z8, Z8
+	VPMULUDQ  320(R11), Z8, Z8
 	VPSHUFD   $0xf5, Z9, K1, Z7
 	VPSHUFD   $0xf5, Z10, K1, Z8
 	VPMULLD   (R11), Z5, Z5
-	VPMULLD   128(R11), Z6, Z6
+	VPMULLD   256(R11), Z6, Z6
 	VPMULLD   Z1, Z7, Z7
 	VPMULLD   Z1, Z8, Z8
 	VPSUBD    Z7, Z5, Z5
@@ -10477,7 +10482,7 @@ l381:
 	VPMINUD   Z6, Z3, Z3
 	VMOVDQU64 Z4, Z4
 	VMOVDQU64 Z3, Z3
-	ADDQ      $+256, R11
+	ADDQ      $+512, R11
 	ADDQ      $+128, R12
 	SUBQ      $0x02, R13
 	CMPQ      R13, $0x02
@@ -10603,8 +10608,8 @@ l385:
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    192(R11), Z5
 	VPSRLD       24(R12), Z5, Z6
-	VPANDQ       384(R13), Z5, Z5
-	VPMULLD      448(R13), Z5, Z5
+	VPANDQ       768(R13), Z5, Z5
+	VPMULLD      832(R13), Z5, Z5
 	VPSUBD       Z5, Z6, Z5
 	VPADDD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -10645,8 +10650,8 @@ l385:
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    384(R11), Z5
 	VPSRLD       48(R12), Z5, Z6
-	VPANDQ       768(R13), Z5, Z5
-	VPMULLD      832(R13), Z5, Z5
+	VPANDQ       1536(R13), Z5, Z5
+	VPMULLD      1600(R13), Z5, Z5
 	VPSUBD       Z5, Z6, Z5
 	VPADDD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -10696,8 +10701,8 @@ l385:
 l387:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    1152(R13), Z5, Z5
-	VPMULLD   1216(R13), Z5, Z5
+	VPANDQ    2304(R13), Z5, Z5
+	VPMULLD   2368(R13), Z5, Z5
 	VPSUBD    Z5, Z6, Z5
 	VPADDD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -10711,7 +10716,7 @@ l387:
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
 	ADDQ      $+8, R12
-	ADDQ      $+128, R13
+	ADDQ      $+256, R13
 	SUBQ      $0x01, R14
 	CMPQ      R14, $0x01
 	JGE       l387
@@ -10723,8 +10728,8 @@ l388:
 l389:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    1152(R13), Z5, Z5
-	VPMULLD   1216(R13), Z5, Z5
+	VPANDQ    2304(R13), Z5, Z5
+	VPMULLD   2368(R13), Z5, Z5
 	VPSUBD    Z5, Z6, Z5
 	VPADDD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -10738,7 +10743,7 @@ l389:
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
 	ADDQ      $+8, R12
-	ADDQ      $+128, R13
+	ADDQ      $+256, R13
 	SUBQ      $0x01, R15
 	CMPQ      R15, $0x01
 	JGE       l389
@@ -10791,7 +10796,7 @@ l351:
 
 // func poseidon2Degree7Monty31AVX512(modulus uint64, planes *uint32, stride int, vectors int, constants *uint64, diagonal *uint64, width int, fullRounds int, partialRounds int, horizen int, positives int)
 // Requires: AVX, AVX512F
-TEXT ·poseidon2Degree7Monty31AVX512(SB), $4928-88
+TEXT ·poseidon2Degree7Monty31AVX512(SB), $8000-88
 	VPBROADCASTQ modulus+0(FP), Z0
 	VPSHUFD      $0x00, Z0, Z1
 	VPSHUFD      $0xf5, Z0, Z0
@@ -10822,7 +10827,7 @@ l395:
 	VMOVDQU64    Z2, (SI)
 	VMOVDQU64    Z3, 64(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+128, SI
+	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l395
@@ -10845,7 +10850,7 @@ l397:
 	VMOVDQU64    Z2, (SI)
 	VMOVDQU64    Z3, 64(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+128, SI
+	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l397
@@ -11582,13 +11587,13 @@ l430:
 	VPSHUFD   $0xf5, Z5, Z7
 	VPSHUFD   $0xf5, Z6, Z8
 	VPMULUDQ  64(R11), Z5, Z9
-	VPMULUDQ  192(R11), Z6, Z10
+	VPMULUDQ  320(R11), Z6, Z10
 	VPMULUDQ  64(R11), Z7, Z7
-	VPMULUDQ  192(R11), Z8, Z8
+	VPMULUDQ  320(R11), Z8, Z8
 	VPSHUFD   $0xf5, Z9, K1, Z7
 	VPSHUFD   $0xf5, Z10, K1, Z8
 	VPMULLD   (R11), Z5, Z5
-	VPMULLD   128(R11), Z6, Z6
+	VPMULLD   256(R11), Z6, Z6
 	VPMULLD   Z1, Z7, Z7
 	VPMULLD   Z1, Z8, Z8
 	VPSUBD    Z7, Z5, Z5
@@ -11613,7 +11618,7 @@ l430:
 	VPMINUD   Z6, Z3, Z3
 	VMOVDQU64 Z4, Z4
 	VMOVDQU64 Z3, Z3
-	ADDQ      $+256, R11
+	ADDQ      $+512, R11
 	ADDQ      $+128, R12
 	SUBQ      $0x02, R13
 	CMPQ      R13, $0x02
@@ -11779,8 +11784,8 @@ l434:
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    192(R11), Z5
 	VPSRLD       24(R12), Z5, Z6
-	VPANDQ       384(R13), Z5, Z5
-	VPMULLD      448(R13), Z5, Z5
+	VPANDQ       768(R13), Z5, Z5
+	VPMULLD      832(R13), Z5, Z5
 	VPSUBD       Z5, Z6, Z5
 	VPADDD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -11821,8 +11826,8 @@ l434:
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    384(R11), Z5
 	VPSRLD       48(R12), Z5, Z6
-	VPANDQ       768(R13), Z5, Z5
-	VPMULLD      832(R13), Z5, Z5
+	VPANDQ       1536(R13), Z5, Z5
+	VPMULLD      1600(R13), Z5, Z5
 	VPSUBD       Z5, Z6, Z5
 	VPADDD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -11872,8 +11877,8 @@ l434:
 l436:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    1152(R13), Z5, Z5
-	VPMULLD   1216(R13), Z5, Z5
+	VPANDQ    2304(R13), Z5, Z5
+	VPMULLD   2368(R13), Z5, Z5
 	VPSUBD    Z5, Z6, Z5
 	VPADDD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -11887,7 +11892,7 @@ l436:
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
 	ADDQ      $+8, R12
-	ADDQ      $+128, R13
+	ADDQ      $+256, R13
 	SUBQ      $0x01, R14
 	CMPQ      R14, $0x01
 	JGE       l436
@@ -11899,8 +11904,8 @@ l437:
 l438:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    1152(R13), Z5, Z5
-	VPMULLD   1216(R13), Z5, Z5
+	VPANDQ    2304(R13), Z5, Z5
+	VPMULLD   2368(R13), Z5, Z5
 	VPSUBD    Z5, Z6, Z5
 	VPADDD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -11914,7 +11919,7 @@ l438:
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
 	ADDQ      $+8, R12
-	ADDQ      $+128, R13
+	ADDQ      $+256, R13
 	SUBQ      $0x01, R15
 	CMPQ      R15, $0x01
 	JGE       l438
@@ -12096,26 +12101,26 @@ l450:
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
 	VMOVDQU64 64(DX), Z4
-	VPSHUFD   $0xf5, Z3, Z5
-	VPSHUFD   $0xf5, Z4, Z6
-	VPSHUFD   $0xf5, Z1, Z7
-	VPSHUFD   $0xf5, Z2, Z8
+	VPSHUFD   $0xf5, Z1, Z5
+	VPSHUFD   $0xf5, Z2, Z6
+	VPSHUFD   $0xf5, Z3, Z7
+	VPSHUFD   $0xf5, Z4, Z8
 	VPMULUDQ  Z3, Z1, Z9
 	VPMULUDQ  Z4, Z2, Z10
-	VPMULUDQ  Z3, Z7, Z3
-	VPMULUDQ  Z4, Z8, Z4
+	VPMULUDQ  Z3, Z5, Z3
+	VPMULUDQ  Z4, Z6, Z4
 	VPSRLQ    $0x20, Z9, Z11
 	VPSRLQ    $0x20, Z10, Z12
 	VPADDQ    Z11, Z3, Z3
 	VPADDQ    Z12, Z4, Z4
-	VPMULUDQ  Z5, Z1, Z1
-	VPMULUDQ  Z6, Z2, Z2
+	VPMULUDQ  Z7, Z1, Z1
+	VPMULUDQ  Z8, Z2, Z2
 	VPANDQ    Z0, Z3, Z11
 	VPANDQ    Z0, Z4, Z12
 	VPADDQ    Z11, Z1, Z1
 	VPADDQ    Z12, Z2, Z2
-	VPMULUDQ  Z5, Z7, Z5
-	VPMULUDQ  Z6, Z8, Z6
+	VPMULUDQ  Z7, Z5, Z5
+	VPMULUDQ  Z8, Z6, Z6
 	VPSRLQ    $0x20, Z3, Z3
 	VPSRLQ    $0x20, Z4, Z4
 	VPADDQ    Z3, Z5, Z3
@@ -12124,28 +12129,24 @@ l450:
 	VPSRLQ    $0x20, Z2, Z6
 	VPADDQ    Z5, Z3, Z3
 	VPADDQ    Z6, Z4, Z4
-	VPANDQ    Z0, Z1, Z1
-	VPANDQ    Z0, Z2, Z2
-	VPANDQ    Z0, Z9, Z5
-	VPANDQ    Z0, Z10, Z6
-	VPADDQ    Z1, Z5, Z5
-	VPADDQ    Z2, Z6, Z6
-	VPSLLQ    $0x20, Z5, Z7
-	VPSLLQ    $0x20, Z6, Z8
-	VPSUBQ    Z1, Z7, Z1
-	VPSUBQ    Z2, Z8, Z2
-	VPCMPUQ   $0x01, Z5, Z0, K1
-	VPCMPUQ   $0x01, Z6, Z0, K2
-	VPADDQ    Z0, Z1, K1, Z1
-	VPADDQ    Z0, Z2, K2, Z2
-	VPSUBQ    Z1, Z3, Z5
-	VPSUBQ    Z2, Z4, Z6
-	VPCMPUQ   $0x01, Z1, Z3, K1
-	VPCMPUQ   $0x01, Z2, Z4, K2
-	VPSUBQ    Z0, Z5, K1, Z5
-	VPSUBQ    Z0, Z6, K2, Z6
-	VMOVDQU64 Z5, (AX)
-	VMOVDQU64 Z6, 64(AX)
+	VPSLLQ    $0x20, Z9, Z5
+	VPSLLQ    $0x20, Z10, Z6
+	VPMULUDQ  Z0, Z1, Z1
+	VPMULUDQ  Z0, Z2, Z2
+	VPSUBQ    Z5, Z3, Z7
+	VPSUBQ    Z6, Z4, Z8
+	VPCMPUQ   $0x01, Z5, Z3, K1
+	VPCMPUQ   $0x01, Z6, Z4, K2
+	VPSUBQ    Z0, Z7, K1, Z7
+	VPSUBQ    Z0, Z8, K2, Z8
+	VPSUBQ    Z1, Z7, Z3
+	VPSUBQ    Z2, Z8, Z4
+	VPCMPUQ   $0x01, Z1, Z7, K1
+	VPCMPUQ   $0x01, Z2, Z8, K2
+	VPSUBQ    Z0, Z3, K1, Z3
+	VPSUBQ    Z0, Z4, K2, Z4
+	VMOVDQU64 Z3, (AX)
+	VMOVDQU64 Z4, 64(AX)
 	ADDQ      $+128, AX
 	ADDQ      $+128, CX
 	ADDQ      $+128, DX
@@ -12160,31 +12161,29 @@ l451:
 l452:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 (DX), Z2
-	VPSHUFD   $0xf5, Z2, Z3
-	VPSHUFD   $0xf5, Z1, Z4
+	VPSHUFD   $0xf5, Z1, Z3
+	VPSHUFD   $0xf5, Z2, Z4
 	VPMULUDQ  Z2, Z1, Z5
-	VPMULUDQ  Z2, Z4, Z2
+	VPMULUDQ  Z2, Z3, Z2
 	VPSRLQ    $0x20, Z5, Z6
 	VPADDQ    Z6, Z2, Z2
-	VPMULUDQ  Z3, Z1, Z1
+	VPMULUDQ  Z4, Z1, Z1
 	VPANDQ    Z0, Z2, Z6
 	VPADDQ    Z6, Z1, Z1
-	VPMULUDQ  Z3, Z4, Z3
+	VPMULUDQ  Z4, Z3, Z3
 	VPSRLQ    $0x20, Z2, Z2
 	VPADDQ    Z2, Z3, Z2
 	VPSRLQ    $0x20, Z1, Z3
 	VPADDQ    Z3, Z2, Z2
-	VPANDQ    Z0, Z1, Z1
-	VPANDQ    Z0, Z5, Z3
-	VPADDQ    Z1, Z3, Z3
-	VPSLLQ    $0x20, Z3, Z4
-	VPSUBQ    Z1, Z4, Z1
-	VPCMPUQ   $0x01, Z3, Z0, K1
-	VPADDQ    Z0, Z1, K1, Z1
-	VPSUBQ    Z1, Z2, Z3
-	VPCMPUQ   $0x01, Z1, Z2, K1
-	VPSUBQ    Z0, Z3, K1, Z3
-	VMOVDQU64 Z3, (AX)
+	VPSLLQ    $0x20, Z5, Z3
+	VPMULUDQ  Z0, Z1, Z1
+	VPSUBQ    Z3, Z2, Z4
+	VPCMPUQ   $0x01, Z3, Z2, K1
+	VPSUBQ    Z0, Z4, K1, Z4
+	VPSUBQ    Z1, Z4, Z2
+	VPCMPUQ   $0x01, Z1, Z4, K1
+	VPSUBQ    Z0, Z2, K1, Z2
+	VMOVDQU64 Z2, (AX)
 	ADDQ      $+64, AX
 	ADDQ      $+64, CX
 	ADDQ      $+64, DX
@@ -12201,7 +12200,15 @@ l453:
 TEXT ·scaleGoldilocksAVX512(SB), $0-48
 	VPBROADCASTQ xffffffff<>+0(SB), Z0
 	VPBROADCASTQ k+8(FP), Z1
-	VPSHUFD      $0xf5, Z1, Z2
+	VPMULUDQ     Z0, Z1, Z2
+	VPSRLQ       $0x20, Z1, Z3
+	VPSUBQ       Z3, Z2, Z4
+	VPCMPUQ      $0x01, Z3, Z2, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z1, Z2, Z1
+	VPSHUFD      $0xf5, Z4, Z2
+	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         z+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         y+32(FP), DX
@@ -12210,56 +12217,46 @@ TEXT ·scaleGoldilocksAVX512(SB), $0-48
 	JL           l455
 
 l454:
-	VMOVDQU64 (CX), Z3
-	VMOVDQU64 64(CX), Z4
-	VPSHUFD   $0xf5, Z3, Z5
-	VPSHUFD   $0xf5, Z4, Z6
-	VPMULUDQ  Z1, Z3, Z7
-	VPMULUDQ  Z1, Z4, Z8
-	VPMULUDQ  Z1, Z5, Z9
-	VPMULUDQ  Z1, Z6, Z10
-	VPSRLQ    $0x20, Z7, Z11
-	VPSRLQ    $0x20, Z8, Z12
-	VPADDQ    Z11, Z9, Z9
-	VPADDQ    Z12, Z10, Z10
-	VPMULUDQ  Z2, Z3, Z3
-	VPMULUDQ  Z2, Z4, Z4
-	VPANDQ    Z0, Z9, Z11
-	VPANDQ    Z0, Z10, Z12
-	VPADDQ    Z11, Z3, Z3
-	VPADDQ    Z12, Z4, Z4
+	VMOVDQU64 (CX), Z5
+	VMOVDQU64 64(CX), Z6
+	VPSHUFD   $0xf5, Z5, Z7
+	VPSHUFD   $0xf5, Z6, Z8
+	VPMULUDQ  Z4, Z5, Z9
+	VPMULUDQ  Z4, Z6, Z10
 	VPMULUDQ  Z2, Z5, Z5
 	VPMULUDQ  Z2, Z6, Z6
-	VPSRLQ    $0x20, Z9, Z9
-	VPSRLQ    $0x20, Z10, Z10
-	VPADDQ    Z9, Z5, Z5
-	VPADDQ    Z10, Z6, Z6
-	VPSRLQ    $0x20, Z3, Z9
-	VPSRLQ    $0x20, Z4, Z10
-	VPADDQ    Z9, Z5, Z5
-	VPADDQ    Z10, Z6, Z6
-	VPANDQ    Z0, Z3, Z3
-	VPANDQ    Z0, Z4, Z4
-	VPANDQ    Z0, Z7, Z7
-	VPANDQ    Z0, Z8, Z8
-	VPADDQ    Z3, Z7, Z7
-	VPADDQ    Z4, Z8, Z8
-	VPSLLQ    $0x20, Z7, Z9
-	VPSLLQ    $0x20, Z8, Z10
-	VPSUBQ    Z3, Z9, Z3
-	VPSUBQ    Z4, Z10, Z4
-	VPCMPUQ   $0x01, Z7, Z0, K1
-	VPCMPUQ   $0x01, Z8, Z0, K2
-	VPADDQ    Z0, Z3, K1, Z3
-	VPADDQ    Z0, Z4, K2, Z4
-	VPSUBQ    Z3, Z5, Z7
-	VPSUBQ    Z4, Z6, Z8
-	VPCMPUQ   $0x01, Z3, Z5, K1
-	VPCMPUQ   $0x01, Z4, Z6, K2
-	VPSUBQ    Z0, Z7, K1, Z7
-	VPSUBQ    Z0, Z8, K2, Z8
-	VMOVDQU64 Z7, (AX)
-	VMOVDQU64 Z8, 64(AX)
+	VPSRLQ    $0x20, Z9, Z11
+	VPSRLQ    $0x20, Z10, Z12
+	VPADDQ    Z11, Z5, Z5
+	VPADDQ    Z12, Z6, Z6
+	VPMULUDQ  Z1, Z7, Z11
+	VPMULUDQ  Z1, Z8, Z12
+	VPANDQ    Z0, Z9, Z9
+	VPANDQ    Z0, Z10, Z10
+	VPADDQ    Z9, Z11, Z9
+	VPADDQ    Z10, Z12, Z10
+	VPMULUDQ  Z3, Z7, Z7
+	VPMULUDQ  Z3, Z8, Z8
+	VPSRLQ    $0x20, Z9, Z11
+	VPSRLQ    $0x20, Z10, Z12
+	VPADDQ    Z11, Z7, Z7
+	VPADDQ    Z12, Z8, Z8
+	VPMULUDQ  Z0, Z9, Z9
+	VPMULUDQ  Z0, Z10, Z10
+	VPSUBQ    Z5, Z9, Z11
+	VPSUBQ    Z6, Z10, Z12
+	VPCMPUQ   $0x01, Z5, Z9, K1
+	VPCMPUQ   $0x01, Z6, Z10, K2
+	VPSUBQ    Z0, Z11, K1, Z11
+	VPSUBQ    Z0, Z12, K2, Z12
+	VPSUBQ    Z7, Z11, Z5
+	VPSUBQ    Z8, Z12, Z6
+	VPCMPUQ   $0x01, Z7, Z11, K1
+	VPCMPUQ   $0x01, Z8, Z12, K2
+	VPSUBQ    Z0, Z5, K1, Z5
+	VPSUBQ    Z0, Z6, K2, Z6
+	VMOVDQU64 Z5, (AX)
+	VMOVDQU64 Z6, 64(AX)
 	ADDQ      $+128, AX
 	ADDQ      $+128, CX
 	ADDQ      $+128, DX
@@ -12272,29 +12269,24 @@ l455:
 	JL   l457
 
 l456:
-	VMOVDQU64 (CX), Z3
-	VPSHUFD   $0xf5, Z3, Z4
-	VPMULUDQ  Z1, Z3, Z5
-	VPMULUDQ  Z1, Z4, Z6
-	VPSRLQ    $0x20, Z5, Z7
-	VPADDQ    Z7, Z6, Z6
-	VPMULUDQ  Z2, Z3, Z3
-	VPANDQ    Z0, Z6, Z7
-	VPADDQ    Z7, Z3, Z3
-	VPMULUDQ  Z2, Z4, Z4
-	VPSRLQ    $0x20, Z6, Z6
-	VPADDQ    Z6, Z4, Z4
-	VPSRLQ    $0x20, Z3, Z6
-	VPADDQ    Z6, Z4, Z4
-	VPANDQ    Z0, Z3, Z3
-	VPANDQ    Z0, Z5, Z5
-	VPADDQ    Z3, Z5, Z5
-	VPSLLQ    $0x20, Z5, Z6
-	VPSUBQ    Z3, Z6, Z3
-	VPCMPUQ   $0x01, Z5, Z0, K1
-	VPADDQ    Z0, Z3, K1, Z3
-	VPSUBQ    Z3, Z4, Z5
-	VPCMPUQ   $0x01, Z3, Z4, K1
+	VMOVDQU64 (CX), Z5
+	VPSHUFD   $0xf5, Z5, Z6
+	VPMULUDQ  Z4, Z5, Z7
+	VPMULUDQ  Z2, Z5, Z5
+	VPSRLQ    $0x20, Z7, Z8
+	VPADDQ    Z8, Z5, Z5
+	VPMULUDQ  Z1, Z6, Z8
+	VPANDQ    Z0, Z7, Z7
+	VPADDQ    Z7, Z8, Z7
+	VPMULUDQ  Z3, Z6, Z6
+	VPSRLQ    $0x20, Z7, Z8
+	VPADDQ    Z8, Z6, Z6
+	VPMULUDQ  Z0, Z7, Z7
+	VPSUBQ    Z5, Z7, Z8
+	VPCMPUQ   $0x01, Z5, Z7, K1
+	VPSUBQ    Z0, Z8, K1, Z8
+	VPSUBQ    Z6, Z8, Z5
+	VPCMPUQ   $0x01, Z6, Z8, K1
 	VPSUBQ    Z0, Z5, K1, Z5
 	VMOVDQU64 Z5, (AX)
 	ADDQ      $+64, AX
@@ -12313,7 +12305,15 @@ l457:
 TEXT ·addScaledGoldilocksAVX512(SB), $0-48
 	VPBROADCASTQ xffffffff<>+0(SB), Z0
 	VPBROADCASTQ k+8(FP), Z1
-	VPSHUFD      $0xf5, Z1, Z2
+	VPMULUDQ     Z0, Z1, Z2
+	VPSRLQ       $0x20, Z1, Z3
+	VPSUBQ       Z3, Z2, Z4
+	VPCMPUQ      $0x01, Z3, Z2, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z1, Z2, Z1
+	VPSHUFD      $0xf5, Z4, Z2
+	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         z+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         y+32(FP), DX
@@ -12322,67 +12322,57 @@ TEXT ·addScaledGoldilocksAVX512(SB), $0-48
 	JL           l459
 
 l458:
-	VMOVDQU64    (CX), Z3
-	VMOVDQU64    64(CX), Z4
-	VPSHUFD      $0xf5, Z3, Z5
-	VPSHUFD      $0xf5, Z4, Z6
-	VPMULUDQ     Z1, Z3, Z7
-	VPMULUDQ     Z1, Z4, Z8
-	VPMULUDQ     Z1, Z5, Z9
-	VPMULUDQ     Z1, Z6, Z10
-	VPSRLQ       $0x20, Z7, Z11
-	VPSRLQ       $0x20, Z8, Z12
-	VPADDQ       Z11, Z9, Z9
-	VPADDQ       Z12, Z10, Z10
-	VPMULUDQ     Z2, Z3, Z3
-	VPMULUDQ     Z2, Z4, Z4
-	VPANDQ       Z0, Z9, Z11
-	VPANDQ       Z0, Z10, Z12
-	VPADDQ       Z11, Z3, Z3
-	VPADDQ       Z12, Z4, Z4
+	VMOVDQU64    (CX), Z5
+	VMOVDQU64    64(CX), Z6
+	VPSHUFD      $0xf5, Z5, Z7
+	VPSHUFD      $0xf5, Z6, Z8
+	VPMULUDQ     Z4, Z5, Z9
+	VPMULUDQ     Z4, Z6, Z10
 	VPMULUDQ     Z2, Z5, Z5
 	VPMULUDQ     Z2, Z6, Z6
-	VPSRLQ       $0x20, Z9, Z9
-	VPSRLQ       $0x20, Z10, Z10
-	VPADDQ       Z9, Z5, Z5
-	VPADDQ       Z10, Z6, Z6
-	VPSRLQ       $0x20, Z3, Z9
-	VPSRLQ       $0x20, Z4, Z10
-	VPADDQ       Z9, Z5, Z5
-	VPADDQ       Z10, Z6, Z6
-	VPANDQ       Z0, Z3, Z3
-	VPANDQ       Z0, Z4, Z4
-	VPANDQ       Z0, Z7, Z7
-	VPANDQ       Z0, Z8, Z8
-	VPADDQ       Z3, Z7, Z7
-	VPADDQ       Z4, Z8, Z8
-	VPSLLQ       $0x20, Z7, Z9
-	VPSLLQ       $0x20, Z8, Z10
-	VPSUBQ       Z3, Z9, Z3
-	VPSUBQ       Z4, Z10, Z4
-	VPCMPUQ      $0x01, Z7, Z0, K1
-	VPCMPUQ      $0x01, Z8, Z0, K2
-	VPADDQ       Z0, Z3, K1, Z3
-	VPADDQ       Z0, Z4, K2, Z4
-	VPSUBQ       Z3, Z5, Z7
-	VPSUBQ       Z4, Z6, Z8
-	VPCMPUQ      $0x01, Z3, Z5, K1
-	VPCMPUQ      $0x01, Z4, Z6, K2
-	VPSUBQ       Z0, Z7, K1, Z7
-	VPSUBQ       Z0, Z8, K2, Z8
-	VMOVDQU64    (DX), Z3
-	VMOVDQU64    64(DX), Z4
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z5
-	VPSUBQ       Z3, Z5, Z3
-	VPSUBQ       Z4, Z5, Z4
-	VPSUBQ       Z3, Z7, Z5
-	VPSUBQ       Z4, Z8, Z6
-	VPCMPUQ      $0x01, Z3, Z7, K1
-	VPCMPUQ      $0x01, Z4, Z8, K2
+	VPSRLQ       $0x20, Z9, Z11
+	VPSRLQ       $0x20, Z10, Z12
+	VPADDQ       Z11, Z5, Z5
+	VPADDQ       Z12, Z6, Z6
+	VPMULUDQ     Z1, Z7, Z11
+	VPMULUDQ     Z1, Z8, Z12
+	VPANDQ       Z0, Z9, Z9
+	VPANDQ       Z0, Z10, Z10
+	VPADDQ       Z9, Z11, Z9
+	VPADDQ       Z10, Z12, Z10
+	VPMULUDQ     Z3, Z7, Z7
+	VPMULUDQ     Z3, Z8, Z8
+	VPSRLQ       $0x20, Z9, Z11
+	VPSRLQ       $0x20, Z10, Z12
+	VPADDQ       Z11, Z7, Z7
+	VPADDQ       Z12, Z8, Z8
+	VPMULUDQ     Z0, Z9, Z9
+	VPMULUDQ     Z0, Z10, Z10
+	VPSUBQ       Z5, Z9, Z11
+	VPSUBQ       Z6, Z10, Z12
+	VPCMPUQ      $0x01, Z5, Z9, K1
+	VPCMPUQ      $0x01, Z6, Z10, K2
+	VPSUBQ       Z0, Z11, K1, Z11
+	VPSUBQ       Z0, Z12, K2, Z12
+	VPSUBQ       Z7, Z11, Z5
+	VPSUBQ       Z8, Z12, Z6
+	VPCMPUQ      $0x01, Z7, Z11, K1
+	VPCMPUQ      $0x01, Z8, Z12, K2
 	VPSUBQ       Z0, Z5, K1, Z5
 	VPSUBQ       Z0, Z6, K2, Z6
-	VMOVDQU64    Z5, (AX)
-	VMOVDQU64    Z6, 64(AX)
+	VMOVDQU64    (DX), Z7
+	VMOVDQU64    64(DX), Z8
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z9
+	VPSUBQ       Z7, Z9, Z7
+	VPSUBQ       Z8, Z9, Z8
+	VPSUBQ       Z7, Z5, Z9
+	VPSUBQ       Z8, Z6, Z10
+	VPCMPUQ      $0x01, Z7, Z5, K1
+	VPCMPUQ      $0x01, Z8, Z6, K2
+	VPSUBQ       Z0, Z9, K1, Z9
+	VPSUBQ       Z0, Z10, K2, Z10
+	VMOVDQU64    Z9, (AX)
+	VMOVDQU64    Z10, 64(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	ADDQ         $+128, DX
@@ -12395,37 +12385,32 @@ l459:
 	JL   l461
 
 l460:
-	VMOVDQU64    (CX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPMULUDQ     Z1, Z3, Z5
-	VPMULUDQ     Z1, Z4, Z6
-	VPSRLQ       $0x20, Z5, Z7
-	VPADDQ       Z7, Z6, Z6
-	VPMULUDQ     Z2, Z3, Z3
-	VPANDQ       Z0, Z6, Z7
-	VPADDQ       Z7, Z3, Z3
-	VPMULUDQ     Z2, Z4, Z4
-	VPSRLQ       $0x20, Z6, Z6
-	VPADDQ       Z6, Z4, Z4
-	VPSRLQ       $0x20, Z3, Z6
-	VPADDQ       Z6, Z4, Z4
-	VPANDQ       Z0, Z3, Z3
-	VPANDQ       Z0, Z5, Z5
-	VPADDQ       Z3, Z5, Z5
-	VPSLLQ       $0x20, Z5, Z6
-	VPSUBQ       Z3, Z6, Z3
-	VPCMPUQ      $0x01, Z5, Z0, K1
-	VPADDQ       Z0, Z3, K1, Z3
-	VPSUBQ       Z3, Z4, Z5
-	VPCMPUQ      $0x01, Z3, Z4, K1
+	VMOVDQU64    (CX), Z5
+	VPSHUFD      $0xf5, Z5, Z6
+	VPMULUDQ     Z4, Z5, Z7
+	VPMULUDQ     Z2, Z5, Z5
+	VPSRLQ       $0x20, Z7, Z8
+	VPADDQ       Z8, Z5, Z5
+	VPMULUDQ     Z1, Z6, Z8
+	VPANDQ       Z0, Z7, Z7
+	VPADDQ       Z7, Z8, Z7
+	VPMULUDQ     Z3, Z6, Z6
+	VPSRLQ       $0x20, Z7, Z8
+	VPADDQ       Z8, Z6, Z6
+	VPMULUDQ     Z0, Z7, Z7
+	VPSUBQ       Z5, Z7, Z8
+	VPCMPUQ      $0x01, Z5, Z7, K1
+	VPSUBQ       Z0, Z8, K1, Z8
+	VPSUBQ       Z6, Z8, Z5
+	VPCMPUQ      $0x01, Z6, Z8, K1
 	VPSUBQ       Z0, Z5, K1, Z5
-	VMOVDQU64    (DX), Z3
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z4
-	VPSUBQ       Z3, Z4, Z3
-	VPSUBQ       Z3, Z5, Z4
-	VPCMPUQ      $0x01, Z3, Z5, K1
-	VPSUBQ       Z0, Z4, K1, Z4
-	VMOVDQU64    Z4, (AX)
+	VMOVDQU64    (DX), Z6
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z7
+	VPSUBQ       Z6, Z7, Z6
+	VPSUBQ       Z6, Z5, Z7
+	VPCMPUQ      $0x01, Z6, Z5, K1
+	VPSUBQ       Z0, Z7, K1, Z7
+	VMOVDQU64    Z7, (AX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
 	ADDQ         $+64, DX
@@ -12545,7 +12530,15 @@ l463:
 TEXT ·binomialGoldilocksAVX512(SB), $0-64
 	VPBROADCASTQ xffffffff<>+0(SB), Z0
 	VPBROADCASTQ w+8(FP), Z1
-	VPSHUFD      $0xf5, Z1, Z2
+	VPMULUDQ     Z0, Z1, Z2
+	VPSRLQ       $0x20, Z1, Z3
+	VPSUBQ       Z3, Z2, Z4
+	VPCMPUQ      $0x01, Z3, Z2, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z1, Z2, Z1
+	VPSHUFD      $0xf5, Z4, Z2
+	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         z+16(FP), AX
 	MOVQ         x+24(FP), CX
 	MOVQ         y+32(FP), DX
@@ -12556,100 +12549,91 @@ TEXT ·binomialGoldilocksAVX512(SB), $0-64
 	JL           l465
 
 l464:
-	VMOVDQU64       (CX), Z3
-	VMOVDQU64       (DX), Z4
-	VPSHUFD         $0xf5, Z4, Z5
-	VPMULUDQ        Z1, Z4, Z6
-	VPMULUDQ        Z1, Z5, Z7
-	VPSRLQ          $0x20, Z6, Z8
-	VPADDQ          Z8, Z7, Z7
-	VPMULUDQ        Z2, Z4, Z8
-	VPANDQ          Z0, Z7, Z9
-	VPADDQ          Z9, Z8, Z8
-	VPMULUDQ        Z2, Z5, Z5
-	VPSRLQ          $0x20, Z7, Z7
-	VPADDQ          Z7, Z5, Z5
-	VPSRLQ          $0x20, Z8, Z7
-	VPADDQ          Z7, Z5, Z5
-	VPANDQ          Z0, Z8, Z7
-	VPANDQ          Z0, Z6, Z6
-	VPADDQ          Z7, Z6, Z6
-	VPSLLQ          $0x20, Z6, Z8
-	VPSUBQ          Z7, Z8, Z7
-	VPCMPUQ         $0x01, Z6, Z0, K1
-	VPADDQ          Z0, Z7, K1, Z7
-	VPSUBQ          Z7, Z5, Z6
-	VPCMPUQ         $0x01, Z7, Z5, K1
-	VPSUBQ          Z0, Z6, K1, Z6
-	VPXORQ          Z6, Z4, Z5
-	VBROADCASTI32X4 16(BX), Z6
-	VPANDQ          Z6, Z5, Z6
-	VPXORQ          Z6, Z4, Z6
-	VBROADCASTI32X4 (BX), Z7
-	VPERMILPS       Z7, Z3, Z7
-	VBROADCASTI32X4 32(BX), Z8
-	VPERMILPS       Z8, Z6, Z6
-	VPSHUFD         $0xf5, Z6, Z8
-	VPSHUFD         $0xf5, Z7, Z9
-	VPMULUDQ        Z6, Z7, Z10
-	VPMULUDQ        Z6, Z9, Z6
+	VMOVDQU64       (CX), Z5
+	VMOVDQU64       (DX), Z6
+	VPSHUFD         $0xf5, Z6, Z7
+	VPMULUDQ        Z4, Z6, Z8
+	VPMULUDQ        Z2, Z6, Z9
+	VPSRLQ          $0x20, Z8, Z10
+	VPADDQ          Z10, Z9, Z9
+	VPMULUDQ        Z1, Z7, Z10
+	VPANDQ          Z0, Z8, Z8
+	VPADDQ          Z8, Z10, Z8
+	VPMULUDQ        Z3, Z7, Z7
+	VPSRLQ          $0x20, Z8, Z10
+	VPADDQ          Z10, Z7, Z7
+	VPMULUDQ        Z0, Z8, Z8
+	VPSUBQ          Z9, Z8, Z10
+	VPCMPUQ         $0x01, Z9, Z8, K1
+	VPSUBQ          Z0, Z10, K1, Z10
+	VPSUBQ          Z7, Z10, Z8
+	VPCMPUQ         $0x01, Z7, Z10, K1
+	VPSUBQ          Z0, Z8, K1, Z8
+	VPXORQ          Z8, Z6, Z7
+	VBROADCASTI32X4 16(BX), Z8
+	VPANDQ          Z8, Z7, Z8
+	VPXORQ          Z8, Z6, Z8
+	VBROADCASTI32X4 (BX), Z9
+	VPERMILPS       Z9, Z5, Z9
+	VBROADCASTI32X4 32(BX), Z10
+	VPERMILPS       Z10, Z8, Z8
+	VPSHUFD         $0xf5, Z9, Z10
+	VPSHUFD         $0xf5, Z8, Z11
+	VPMULUDQ        Z8, Z9, Z12
+	VPMULUDQ        Z8, Z10, Z8
+	VPSRLQ          $0x20, Z12, Z13
+	VPADDQ          Z13, Z8, Z8
+	VPMULUDQ        Z11, Z9, Z9
+	VPANDQ          Z0, Z8, Z13
+	VPADDQ          Z13, Z9, Z9
+	VPMULUDQ        Z11, Z10, Z10
+	VPSRLQ          $0x20, Z8, Z8
+	VPADDQ          Z8, Z10, Z8
+	VPSRLQ          $0x20, Z9, Z10
+	VPADDQ          Z10, Z8, Z8
+	VPSLLQ          $0x20, Z12, Z10
+	VPMULUDQ        Z0, Z9, Z9
+	VPSUBQ          Z10, Z8, Z11
+	VPCMPUQ         $0x01, Z10, Z8, K1
+	VPSUBQ          Z0, Z11, K1, Z11
+	VPSUBQ          Z9, Z11, Z8
+	VPCMPUQ         $0x01, Z9, Z11, K1
+	VPSUBQ          Z0, Z8, K1, Z8
+	VBROADCASTI32X4 64(BX), Z9
+	VPANDQ          Z9, Z7, Z7
+	VPXORQ          Z7, Z6, Z6
+	VBROADCASTI32X4 48(BX), Z7
+	VPERMILPS       Z7, Z5, Z5
+	VBROADCASTI32X4 80(BX), Z7
+	VPERMILPS       Z7, Z6, Z6
+	VPSHUFD         $0xf5, Z5, Z7
+	VPSHUFD         $0xf5, Z6, Z9
+	VPMULUDQ        Z6, Z5, Z10
+	VPMULUDQ        Z6, Z7, Z6
 	VPSRLQ          $0x20, Z10, Z11
 	VPADDQ          Z11, Z6, Z6
-	VPMULUDQ        Z8, Z7, Z7
+	VPMULUDQ        Z9, Z5, Z5
 	VPANDQ          Z0, Z6, Z11
-	VPADDQ          Z11, Z7, Z7
-	VPMULUDQ        Z8, Z9, Z8
+	VPADDQ          Z11, Z5, Z5
+	VPMULUDQ        Z9, Z7, Z7
 	VPSRLQ          $0x20, Z6, Z6
-	VPADDQ          Z6, Z8, Z6
-	VPSRLQ          $0x20, Z7, Z8
-	VPADDQ          Z8, Z6, Z6
-	VPANDQ          Z0, Z7, Z7
-	VPANDQ          Z0, Z10, Z8
-	VPADDQ          Z7, Z8, Z8
-	VPSLLQ          $0x20, Z8, Z9
-	VPSUBQ          Z7, Z9, Z7
-	VPCMPUQ         $0x01, Z8, Z0, K1
-	VPADDQ          Z0, Z7, K1, Z7
-	VPSUBQ          Z7, Z6, Z8
+	VPADDQ          Z6, Z7, Z6
+	VPSRLQ          $0x20, Z5, Z7
+	VPADDQ          Z7, Z6, Z6
+	VPSLLQ          $0x20, Z10, Z7
+	VPMULUDQ        Z0, Z5, Z5
+	VPSUBQ          Z7, Z6, Z9
 	VPCMPUQ         $0x01, Z7, Z6, K1
-	VPSUBQ          Z0, Z8, K1, Z8
-	VBROADCASTI32X4 64(BX), Z6
-	VPANDQ          Z6, Z5, Z5
-	VPXORQ          Z5, Z4, Z4
-	VBROADCASTI32X4 48(BX), Z5
-	VPERMILPS       Z5, Z3, Z3
-	VBROADCASTI32X4 80(BX), Z5
-	VPERMILPS       Z5, Z4, Z4
-	VPSHUFD         $0xf5, Z4, Z5
-	VPSHUFD         $0xf5, Z3, Z6
-	VPMULUDQ        Z4, Z3, Z7
-	VPMULUDQ        Z4, Z6, Z4
-	VPSRLQ          $0x20, Z7, Z9
-	VPADDQ          Z9, Z4, Z4
-	VPMULUDQ        Z5, Z3, Z3
-	VPANDQ          Z0, Z4, Z9
-	VPADDQ          Z9, Z3, Z3
-	VPMULUDQ        Z5, Z6, Z5
-	VPSRLQ          $0x20, Z4, Z4
-	VPADDQ          Z4, Z5, Z4
-	VPSRLQ          $0x20, Z3, Z5
-	VPADDQ          Z5, Z4, Z4
-	VPANDQ          Z0, Z3, Z3
-	VPANDQ          Z0, Z7, Z5
-	VPADDQ          Z3, Z5, Z5
-	VPSLLQ          $0x20, Z5, Z6
-	VPSUBQ          Z3, Z6, Z3
-	VPCMPUQ         $0x01, Z5, Z0, K1
-	VPADDQ          Z0, Z3, K1, Z3
-	VPSUBQ          Z3, Z4, Z5
-	VPCMPUQ         $0x01, Z3, Z4, K1
-	VPSUBQ          Z0, Z5, K1, Z5
-	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z3
-	VPSUBQ          Z5, Z3, Z3
-	VPSUBQ          Z3, Z8, Z4
-	VPCMPUQ         $0x01, Z3, Z8, K1
-	VPSUBQ          Z0, Z4, K1, Z4
-	VMOVDQU64       Z4, (AX)
+	VPSUBQ          Z0, Z9, K1, Z9
+	VPSUBQ          Z5, Z9, Z6
+	VPCMPUQ         $0x01, Z5, Z9, K1
+	VPSUBQ          Z0, Z6, K1, Z6
+	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z5
+	VPSUBQ          Z6, Z5, Z5
+	VPSUBQ          Z5, Z8, Z6
+	VPCMPUQ         $0x01, Z5, Z8, K1
+	VPSUBQ          Z0, Z6, K1, Z6
+	VMOVDQU64       Z6, (AX)
 	ADDQ            $+64, AX
 	ADDQ            $+64, CX
 	ADDQ            SI, DX
@@ -12676,81 +12660,79 @@ TEXT ·splitLongGoldilocksAVX512(SB), $0-48
 
 l466:
 	VPBROADCASTQ (DX), Z1
-	VPSHUFD      $0xf5, Z1, Z2
+	VPMULUDQ     Z0, Z1, Z2
+	VPSRLQ       $0x20, Z1, Z3
+	VPSUBQ       Z3, Z2, Z4
+	VPCMPUQ      $0x01, Z3, Z2, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z1, Z2, Z1
+	VPSHUFD      $0xf5, Z4, Z2
+	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
 	JL           l469
 
 l468:
-	VMOVDQU64    (AX), Z3
-	VMOVDQU64    64(AX), Z4
-	VMOVDQU64    (CX), Z5
-	VMOVDQU64    64(CX), Z6
-	VPSHUFD      $0xf5, Z5, Z7
-	VPSHUFD      $0xf5, Z6, Z8
-	VPMULUDQ     Z1, Z5, Z9
-	VPMULUDQ     Z1, Z6, Z10
-	VPMULUDQ     Z1, Z7, Z11
-	VPMULUDQ     Z1, Z8, Z12
-	VPSRLQ       $0x20, Z9, Z13
-	VPSRLQ       $0x20, Z10, Z14
-	VPADDQ       Z13, Z11, Z11
-	VPADDQ       Z14, Z12, Z12
-	VPMULUDQ     Z2, Z5, Z5
-	VPMULUDQ     Z2, Z6, Z6
-	VPANDQ       Z0, Z11, Z13
-	VPANDQ       Z0, Z12, Z14
-	VPADDQ       Z13, Z5, Z5
-	VPADDQ       Z14, Z6, Z6
+	VMOVDQU64    (AX), Z5
+	VMOVDQU64    64(AX), Z6
+	VMOVDQU64    (CX), Z7
+	VMOVDQU64    64(CX), Z8
+	VPSHUFD      $0xf5, Z7, Z9
+	VPSHUFD      $0xf5, Z8, Z10
+	VPMULUDQ     Z4, Z7, Z11
+	VPMULUDQ     Z4, Z8, Z12
 	VPMULUDQ     Z2, Z7, Z7
 	VPMULUDQ     Z2, Z8, Z8
-	VPSRLQ       $0x20, Z11, Z11
-	VPSRLQ       $0x20, Z12, Z12
-	VPADDQ       Z11, Z7, Z7
-	VPADDQ       Z12, Z8, Z8
-	VPSRLQ       $0x20, Z5, Z11
-	VPSRLQ       $0x20, Z6, Z12
-	VPADDQ       Z11, Z7, Z7
-	VPADDQ       Z12, Z8, Z8
-	VPANDQ       Z0, Z5, Z5
-	VPANDQ       Z0, Z6, Z6
-	VPANDQ       Z0, Z9, Z9
-	VPANDQ       Z0, Z10, Z10
-	VPADDQ       Z5, Z9, Z9
-	VPADDQ       Z6, Z10, Z10
-	VPSLLQ       $0x20, Z9, Z11
-	VPSLLQ       $0x20, Z10, Z12
-	VPSUBQ       Z5, Z11, Z5
-	VPSUBQ       Z6, Z12, Z6
-	VPCMPUQ      $0x01, Z9, Z0, K1
-	VPCMPUQ      $0x01, Z10, Z0, K2
-	VPADDQ       Z0, Z5, K1, Z5
-	VPADDQ       Z0, Z6, K2, Z6
-	VPSUBQ       Z5, Z7, Z9
-	VPSUBQ       Z6, Z8, Z10
-	VPCMPUQ      $0x01, Z5, Z7, K1
-	VPCMPUQ      $0x01, Z6, Z8, K2
-	VPSUBQ       Z0, Z9, K1, Z9
-	VPSUBQ       Z0, Z10, K2, Z10
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z5
-	VPSUBQ       Z9, Z5, Z6
-	VPSUBQ       Z10, Z5, Z5
-	VPSUBQ       Z6, Z3, Z7
-	VPSUBQ       Z5, Z4, Z8
-	VPCMPUQ      $0x01, Z6, Z3, K1
-	VPCMPUQ      $0x01, Z5, Z4, K2
+	VPSRLQ       $0x20, Z11, Z13
+	VPSRLQ       $0x20, Z12, Z14
+	VPADDQ       Z13, Z7, Z7
+	VPADDQ       Z14, Z8, Z8
+	VPMULUDQ     Z1, Z9, Z13
+	VPMULUDQ     Z1, Z10, Z14
+	VPANDQ       Z0, Z11, Z11
+	VPANDQ       Z0, Z12, Z12
+	VPADDQ       Z11, Z13, Z11
+	VPADDQ       Z12, Z14, Z12
+	VPMULUDQ     Z3, Z9, Z9
+	VPMULUDQ     Z3, Z10, Z10
+	VPSRLQ       $0x20, Z11, Z13
+	VPSRLQ       $0x20, Z12, Z14
+	VPADDQ       Z13, Z9, Z9
+	VPADDQ       Z14, Z10, Z10
+	VPMULUDQ     Z0, Z11, Z11
+	VPMULUDQ     Z0, Z12, Z12
+	VPSUBQ       Z7, Z11, Z13
+	VPSUBQ       Z8, Z12, Z14
+	VPCMPUQ      $0x01, Z7, Z11, K1
+	VPCMPUQ      $0x01, Z8, Z12, K2
+	VPSUBQ       Z0, Z13, K1, Z13
+	VPSUBQ       Z0, Z14, K2, Z14
+	VPSUBQ       Z9, Z13, Z7
+	VPSUBQ       Z10, Z14, Z8
+	VPCMPUQ      $0x01, Z9, Z13, K1
+	VPCMPUQ      $0x01, Z10, Z14, K2
 	VPSUBQ       Z0, Z7, K1, Z7
 	VPSUBQ       Z0, Z8, K2, Z8
-	VPSUBQ       Z9, Z3, Z5
-	VPSUBQ       Z10, Z4, Z6
-	VPCMPUQ      $0x01, Z9, Z3, K1
-	VPCMPUQ      $0x01, Z10, Z4, K2
-	VPSUBQ       Z0, Z5, K1, Z5
-	VPSUBQ       Z0, Z6, K2, Z6
-	VMOVDQU64    Z7, (AX)
-	VMOVDQU64    Z8, 64(AX)
-	VMOVDQU64    Z5, (CX)
-	VMOVDQU64    Z6, 64(CX)
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z9
+	VPSUBQ       Z7, Z9, Z10
+	VPSUBQ       Z8, Z9, Z9
+	VPSUBQ       Z10, Z5, Z11
+	VPSUBQ       Z9, Z6, Z12
+	VPCMPUQ      $0x01, Z10, Z5, K1
+	VPCMPUQ      $0x01, Z9, Z6, K2
+	VPSUBQ       Z0, Z11, K1, Z11
+	VPSUBQ       Z0, Z12, K2, Z12
+	VPSUBQ       Z7, Z5, Z9
+	VPSUBQ       Z8, Z6, Z10
+	VPCMPUQ      $0x01, Z7, Z5, K1
+	VPCMPUQ      $0x01, Z8, Z6, K2
+	VPSUBQ       Z0, Z9, K1, Z9
+	VPSUBQ       Z0, Z10, K2, Z10
+	VMOVDQU64    Z11, (AX)
+	VMOVDQU64    Z12, 64(AX)
+	VMOVDQU64    Z9, (CX)
+	VMOVDQU64    Z10, 64(CX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	SUBQ         $0x02, R8
@@ -12762,41 +12744,36 @@ l469:
 	JL   l471
 
 l470:
-	VMOVDQU64    (AX), Z3
-	VMOVDQU64    (CX), Z4
-	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z1, Z4, Z6
-	VPMULUDQ     Z1, Z5, Z7
-	VPSRLQ       $0x20, Z6, Z8
-	VPADDQ       Z8, Z7, Z7
-	VPMULUDQ     Z2, Z4, Z4
-	VPANDQ       Z0, Z7, Z8
-	VPADDQ       Z8, Z4, Z4
-	VPMULUDQ     Z2, Z5, Z5
-	VPSRLQ       $0x20, Z7, Z7
-	VPADDQ       Z7, Z5, Z5
-	VPSRLQ       $0x20, Z4, Z7
-	VPADDQ       Z7, Z5, Z5
-	VPANDQ       Z0, Z4, Z4
-	VPANDQ       Z0, Z6, Z6
-	VPADDQ       Z4, Z6, Z6
-	VPSLLQ       $0x20, Z6, Z7
-	VPSUBQ       Z4, Z7, Z4
-	VPCMPUQ      $0x01, Z6, Z0, K1
-	VPADDQ       Z0, Z4, K1, Z4
-	VPSUBQ       Z4, Z5, Z6
-	VPCMPUQ      $0x01, Z4, Z5, K1
+	VMOVDQU64    (AX), Z5
+	VMOVDQU64    (CX), Z6
+	VPSHUFD      $0xf5, Z6, Z7
+	VPMULUDQ     Z4, Z6, Z8
+	VPMULUDQ     Z2, Z6, Z6
+	VPSRLQ       $0x20, Z8, Z9
+	VPADDQ       Z9, Z6, Z6
+	VPMULUDQ     Z1, Z7, Z9
+	VPANDQ       Z0, Z8, Z8
+	VPADDQ       Z8, Z9, Z8
+	VPMULUDQ     Z3, Z7, Z7
+	VPSRLQ       $0x20, Z8, Z9
+	VPADDQ       Z9, Z7, Z7
+	VPMULUDQ     Z0, Z8, Z8
+	VPSUBQ       Z6, Z8, Z9
+	VPCMPUQ      $0x01, Z6, Z8, K1
+	VPSUBQ       Z0, Z9, K1, Z9
+	VPSUBQ       Z7, Z9, Z6
+	VPCMPUQ      $0x01, Z7, Z9, K1
 	VPSUBQ       Z0, Z6, K1, Z6
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z4
-	VPSUBQ       Z6, Z4, Z4
-	VPSUBQ       Z4, Z3, Z5
-	VPCMPUQ      $0x01, Z4, Z3, K1
-	VPSUBQ       Z0, Z5, K1, Z5
-	VPSUBQ       Z6, Z3, Z4
-	VPCMPUQ      $0x01, Z6, Z3, K1
-	VPSUBQ       Z0, Z4, K1, Z4
-	VMOVDQU64    Z5, (AX)
-	VMOVDQU64    Z4, (CX)
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z7
+	VPSUBQ       Z6, Z7, Z7
+	VPSUBQ       Z7, Z5, Z8
+	VPCMPUQ      $0x01, Z7, Z5, K1
+	VPSUBQ       Z0, Z8, K1, Z8
+	VPSUBQ       Z6, Z5, Z7
+	VPCMPUQ      $0x01, Z6, Z5, K1
+	VPSUBQ       Z0, Z7, K1, Z7
+	VMOVDQU64    Z8, (AX)
+	VMOVDQU64    Z7, (CX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
 	SUBQ         $0x01, R8
@@ -12842,26 +12819,26 @@ l473:
 	VMOVDQU64    64(CX), Z5
 	VPERMD       Z4, Z1, Z4
 	VPERMD       Z5, Z1, Z5
-	VPSHUFD      $0xf5, Z4, Z8
-	VPSHUFD      $0xf5, Z5, Z9
-	VPSHUFD      $0xf5, Z2, Z10
-	VPSHUFD      $0xf5, Z3, Z11
+	VPSHUFD      $0xf5, Z2, Z8
+	VPSHUFD      $0xf5, Z3, Z9
+	VPSHUFD      $0xf5, Z4, Z10
+	VPSHUFD      $0xf5, Z5, Z11
 	VPMULUDQ     Z4, Z2, Z12
 	VPMULUDQ     Z5, Z3, Z13
-	VPMULUDQ     Z4, Z10, Z4
-	VPMULUDQ     Z5, Z11, Z5
+	VPMULUDQ     Z4, Z8, Z4
+	VPMULUDQ     Z5, Z9, Z5
 	VPSRLQ       $0x20, Z12, Z14
 	VPSRLQ       $0x20, Z13, Z15
 	VPADDQ       Z14, Z4, Z4
 	VPADDQ       Z15, Z5, Z5
-	VPMULUDQ     Z8, Z2, Z2
-	VPMULUDQ     Z9, Z3, Z3
+	VPMULUDQ     Z10, Z2, Z2
+	VPMULUDQ     Z11, Z3, Z3
 	VPANDQ       Z0, Z4, Z14
 	VPANDQ       Z0, Z5, Z15
 	VPADDQ       Z14, Z2, Z2
 	VPADDQ       Z15, Z3, Z3
-	VPMULUDQ     Z8, Z10, Z8
-	VPMULUDQ     Z9, Z11, Z9
+	VPMULUDQ     Z10, Z8, Z8
+	VPMULUDQ     Z11, Z9, Z9
 	VPSRLQ       $0x20, Z4, Z4
 	VPSRLQ       $0x20, Z5, Z5
 	VPADDQ       Z4, Z8, Z4
@@ -12870,47 +12847,43 @@ l473:
 	VPSRLQ       $0x20, Z3, Z9
 	VPADDQ       Z8, Z4, Z4
 	VPADDQ       Z9, Z5, Z5
-	VPANDQ       Z0, Z2, Z2
-	VPANDQ       Z0, Z3, Z3
-	VPANDQ       Z0, Z12, Z8
-	VPANDQ       Z0, Z13, Z9
-	VPADDQ       Z2, Z8, Z8
-	VPADDQ       Z3, Z9, Z9
-	VPSLLQ       $0x20, Z8, Z10
-	VPSLLQ       $0x20, Z9, Z11
-	VPSUBQ       Z2, Z10, Z2
-	VPSUBQ       Z3, Z11, Z3
-	VPCMPUQ      $0x01, Z8, Z0, K1
-	VPCMPUQ      $0x01, Z9, Z0, K2
-	VPADDQ       Z0, Z2, K1, Z2
-	VPADDQ       Z0, Z3, K2, Z3
-	VPSUBQ       Z2, Z4, Z8
-	VPSUBQ       Z3, Z5, Z9
-	VPCMPUQ      $0x01, Z2, Z4, K1
-	VPCMPUQ      $0x01, Z3, Z5, K2
-	VPSUBQ       Z0, Z8, K1, Z8
-	VPSUBQ       Z0, Z9, K2, Z9
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
-	VPSUBQ       Z8, Z2, Z3
-	VPSUBQ       Z9, Z2, Z2
-	VPSUBQ       Z3, Z6, Z4
-	VPSUBQ       Z2, Z7, Z5
-	VPCMPUQ      $0x01, Z3, Z6, K1
-	VPCMPUQ      $0x01, Z2, Z7, K2
+	VPSLLQ       $0x20, Z12, Z8
+	VPSLLQ       $0x20, Z13, Z9
+	VPMULUDQ     Z0, Z2, Z2
+	VPMULUDQ     Z0, Z3, Z3
+	VPSUBQ       Z8, Z4, Z10
+	VPSUBQ       Z9, Z5, Z11
+	VPCMPUQ      $0x01, Z8, Z4, K1
+	VPCMPUQ      $0x01, Z9, Z5, K2
+	VPSUBQ       Z0, Z10, K1, Z10
+	VPSUBQ       Z0, Z11, K2, Z11
+	VPSUBQ       Z2, Z10, Z4
+	VPSUBQ       Z3, Z11, Z5
+	VPCMPUQ      $0x01, Z2, Z10, K1
+	VPCMPUQ      $0x01, Z3, Z11, K2
 	VPSUBQ       Z0, Z4, K1, Z4
 	VPSUBQ       Z0, Z5, K2, Z5
-	VPSUBQ       Z8, Z6, Z2
-	VPSUBQ       Z9, Z7, Z3
-	VPCMPUQ      $0x01, Z8, Z6, K1
-	VPCMPUQ      $0x01, Z9, Z7, K2
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z4, Z2, Z3
+	VPSUBQ       Z5, Z2, Z2
+	VPSUBQ       Z3, Z6, Z8
+	VPSUBQ       Z2, Z7, Z9
+	VPCMPUQ      $0x01, Z3, Z6, K1
+	VPCMPUQ      $0x01, Z2, Z7, K2
+	VPSUBQ       Z0, Z8, K1, Z8
+	VPSUBQ       Z0, Z9, K2, Z9
+	VPSUBQ       Z4, Z6, Z2
+	VPSUBQ       Z5, Z7, Z3
+	VPCMPUQ      $0x01, Z4, Z6, K1
+	VPCMPUQ      $0x01, Z5, Z7, K2
 	VPSUBQ       Z0, Z2, K1, Z2
 	VPSUBQ       Z0, Z3, K2, Z3
-	VPUNPCKLQDQ  Z2, Z4, Z6
-	VPUNPCKLQDQ  Z3, Z5, Z7
-	VPUNPCKHQDQ  Z2, Z4, Z2
-	VPUNPCKHQDQ  Z3, Z5, Z3
-	VMOVDQU64    Z6, (AX)
-	VMOVDQU64    Z7, 128(AX)
+	VPUNPCKLQDQ  Z2, Z8, Z4
+	VPUNPCKLQDQ  Z3, Z9, Z5
+	VPUNPCKHQDQ  Z2, Z8, Z2
+	VPUNPCKHQDQ  Z3, Z9, Z3
+	VMOVDQU64    Z4, (AX)
+	VMOVDQU64    Z5, 128(AX)
 	VMOVDQU64    Z2, 64(AX)
 	VMOVDQU64    Z3, 192(AX)
 	ADDQ         $+256, AX
@@ -12930,41 +12903,39 @@ l475:
 	VPUNPCKHQDQ  Z3, Z2, Z2
 	VMOVDQU64    (CX), Z3
 	VPERMD       Z3, Z1, Z3
-	VPSHUFD      $0xf5, Z3, Z5
-	VPSHUFD      $0xf5, Z2, Z6
+	VPSHUFD      $0xf5, Z2, Z5
+	VPSHUFD      $0xf5, Z3, Z6
 	VPMULUDQ     Z3, Z2, Z7
-	VPMULUDQ     Z3, Z6, Z3
+	VPMULUDQ     Z3, Z5, Z3
 	VPSRLQ       $0x20, Z7, Z8
 	VPADDQ       Z8, Z3, Z3
-	VPMULUDQ     Z5, Z2, Z2
+	VPMULUDQ     Z6, Z2, Z2
 	VPANDQ       Z0, Z3, Z8
 	VPADDQ       Z8, Z2, Z2
-	VPMULUDQ     Z5, Z6, Z5
+	VPMULUDQ     Z6, Z5, Z5
 	VPSRLQ       $0x20, Z3, Z3
 	VPADDQ       Z3, Z5, Z3
 	VPSRLQ       $0x20, Z2, Z5
 	VPADDQ       Z5, Z3, Z3
-	VPANDQ       Z0, Z2, Z2
-	VPANDQ       Z0, Z7, Z5
-	VPADDQ       Z2, Z5, Z5
-	VPSLLQ       $0x20, Z5, Z6
-	VPSUBQ       Z2, Z6, Z2
-	VPCMPUQ      $0x01, Z5, Z0, K1
-	VPADDQ       Z0, Z2, K1, Z2
-	VPSUBQ       Z2, Z3, Z5
-	VPCMPUQ      $0x01, Z2, Z3, K1
-	VPSUBQ       Z0, Z5, K1, Z5
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
-	VPSUBQ       Z5, Z2, Z2
-	VPSUBQ       Z2, Z4, Z3
-	VPCMPUQ      $0x01, Z2, Z4, K1
+	VPSLLQ       $0x20, Z7, Z5
+	VPMULUDQ     Z0, Z2, Z2
+	VPSUBQ       Z5, Z3, Z6
+	VPCMPUQ      $0x01, Z5, Z3, K1
+	VPSUBQ       Z0, Z6, K1, Z6
+	VPSUBQ       Z2, Z6, Z3
+	VPCMPUQ      $0x01, Z2, Z6, K1
 	VPSUBQ       Z0, Z3, K1, Z3
-	VPSUBQ       Z5, Z4, Z2
-	VPCMPUQ      $0x01, Z5, Z4, K1
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z3, Z2, Z2
+	VPSUBQ       Z2, Z4, Z5
+	VPCMPUQ      $0x01, Z2, Z4, K1
+	VPSUBQ       Z0, Z5, K1, Z5
+	VPSUBQ       Z3, Z4, Z2
+	VPCMPUQ      $0x01, Z3, Z4, K1
 	VPSUBQ       Z0, Z2, K1, Z2
-	VPUNPCKLQDQ  Z2, Z3, Z4
-	VPUNPCKHQDQ  Z2, Z3, Z2
-	VMOVDQU64    Z4, (AX)
+	VPUNPCKLQDQ  Z2, Z5, Z3
+	VPUNPCKHQDQ  Z2, Z5, Z2
+	VMOVDQU64    Z3, (AX)
 	VMOVDQU64    Z2, 64(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+64, CX
@@ -12997,26 +12968,26 @@ l478:
 	VBROADCASTI64X4 32(CX), Z3
 	VPERMD          Z2, Z1, Z2
 	VPERMD          Z3, Z1, Z3
-	VPSHUFD         $0xf5, Z2, Z4
-	VPSHUFD         $0xf5, Z3, Z5
-	VPSHUFD         $0xf5, Z8, Z10
-	VPSHUFD         $0xf5, Z9, Z11
+	VPSHUFD         $0xf5, Z8, Z4
+	VPSHUFD         $0xf5, Z9, Z5
+	VPSHUFD         $0xf5, Z2, Z10
+	VPSHUFD         $0xf5, Z3, Z11
 	VPMULUDQ        Z2, Z8, Z12
 	VPMULUDQ        Z3, Z9, Z13
-	VPMULUDQ        Z2, Z10, Z2
-	VPMULUDQ        Z3, Z11, Z3
+	VPMULUDQ        Z2, Z4, Z2
+	VPMULUDQ        Z3, Z5, Z3
 	VPSRLQ          $0x20, Z12, Z14
 	VPSRLQ          $0x20, Z13, Z15
 	VPADDQ          Z14, Z2, Z2
 	VPADDQ          Z15, Z3, Z3
-	VPMULUDQ        Z4, Z8, Z8
-	VPMULUDQ        Z5, Z9, Z9
+	VPMULUDQ        Z10, Z8, Z8
+	VPMULUDQ        Z11, Z9, Z9
 	VPANDQ          Z0, Z2, Z14
 	VPANDQ          Z0, Z3, Z15
 	VPADDQ          Z14, Z8, Z8
 	VPADDQ          Z15, Z9, Z9
-	VPMULUDQ        Z4, Z10, Z4
-	VPMULUDQ        Z5, Z11, Z5
+	VPMULUDQ        Z10, Z4, Z4
+	VPMULUDQ        Z11, Z5, Z5
 	VPSRLQ          $0x20, Z2, Z2
 	VPSRLQ          $0x20, Z3, Z3
 	VPADDQ          Z2, Z4, Z2
@@ -13025,53 +12996,49 @@ l478:
 	VPSRLQ          $0x20, Z9, Z5
 	VPADDQ          Z4, Z2, Z2
 	VPADDQ          Z5, Z3, Z3
-	VPANDQ          Z0, Z8, Z4
-	VPANDQ          Z0, Z9, Z5
-	VPANDQ          Z0, Z12, Z8
-	VPANDQ          Z0, Z13, Z9
-	VPADDQ          Z4, Z8, Z8
-	VPADDQ          Z5, Z9, Z9
-	VPSLLQ          $0x20, Z8, Z10
-	VPSLLQ          $0x20, Z9, Z11
-	VPSUBQ          Z4, Z10, Z4
-	VPSUBQ          Z5, Z11, Z5
-	VPCMPUQ         $0x01, Z8, Z0, K1
-	VPCMPUQ         $0x01, Z9, Z0, K2
-	VPADDQ          Z0, Z4, K1, Z4
-	VPADDQ          Z0, Z5, K2, Z5
-	VPSUBQ          Z4, Z2, Z8
-	VPSUBQ          Z5, Z3, Z9
+	VPSLLQ          $0x20, Z12, Z4
+	VPSLLQ          $0x20, Z13, Z5
+	VPMULUDQ        Z0, Z8, Z8
+	VPMULUDQ        Z0, Z9, Z9
+	VPSUBQ          Z4, Z2, Z10
+	VPSUBQ          Z5, Z3, Z11
 	VPCMPUQ         $0x01, Z4, Z2, K1
 	VPCMPUQ         $0x01, Z5, Z3, K2
-	VPSUBQ          Z0, Z8, K1, Z8
-	VPSUBQ          Z0, Z9, K2, Z9
-	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z2
-	VPSUBQ          Z8, Z2, Z3
-	VPSUBQ          Z9, Z2, Z2
-	VPSUBQ          Z3, Z6, Z4
-	VPSUBQ          Z2, Z7, Z5
-	VPCMPUQ         $0x01, Z3, Z6, K1
-	VPCMPUQ         $0x01, Z2, Z7, K2
-	VPSUBQ          Z0, Z4, K1, Z4
-	VPSUBQ          Z0, Z5, K2, Z5
-	VPSUBQ          Z8, Z6, Z2
-	VPSUBQ          Z9, Z7, Z3
-	VPCMPUQ         $0x01, Z8, Z6, K1
-	VPCMPUQ         $0x01, Z9, Z7, K2
+	VPSUBQ          Z0, Z10, K1, Z10
+	VPSUBQ          Z0, Z11, K2, Z11
+	VPSUBQ          Z8, Z10, Z2
+	VPSUBQ          Z9, Z11, Z3
+	VPCMPUQ         $0x01, Z8, Z10, K1
+	VPCMPUQ         $0x01, Z9, Z11, K2
 	VPSUBQ          Z0, Z2, K1, Z2
 	VPSUBQ          Z0, Z3, K2, Z3
-	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z6
-	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z7
-	VPERMI2D        Z2, Z4, Z6
-	VPERMI2D        Z3, Z5, Z7
-	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z8
-	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z9
-	VPERMI2D        Z2, Z4, Z8
-	VPERMI2D        Z3, Z5, Z9
-	VMOVDQU64       Z6, (AX)
-	VMOVDQU64       Z7, 128(AX)
-	VMOVDQU64       Z8, 64(AX)
-	VMOVDQU64       Z9, 192(AX)
+	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z4
+	VPSUBQ          Z2, Z4, Z5
+	VPSUBQ          Z3, Z4, Z4
+	VPSUBQ          Z5, Z6, Z8
+	VPSUBQ          Z4, Z7, Z9
+	VPCMPUQ         $0x01, Z5, Z6, K1
+	VPCMPUQ         $0x01, Z4, Z7, K2
+	VPSUBQ          Z0, Z8, K1, Z8
+	VPSUBQ          Z0, Z9, K2, Z9
+	VPSUBQ          Z2, Z6, Z4
+	VPSUBQ          Z3, Z7, Z5
+	VPCMPUQ         $0x01, Z2, Z6, K1
+	VPCMPUQ         $0x01, Z3, Z7, K2
+	VPSUBQ          Z0, Z4, K1, Z4
+	VPSUBQ          Z0, Z5, K2, Z5
+	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z2
+	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z3
+	VPERMI2D        Z4, Z8, Z2
+	VPERMI2D        Z5, Z9, Z3
+	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z6
+	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z7
+	VPERMI2D        Z4, Z8, Z6
+	VPERMI2D        Z5, Z9, Z7
+	VMOVDQU64       Z2, (AX)
+	VMOVDQU64       Z3, 128(AX)
+	VMOVDQU64       Z6, 64(AX)
+	VMOVDQU64       Z7, 192(AX)
 	ADDQ            $+256, AX
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
@@ -13091,44 +13058,42 @@ l480:
 	VPERMI2D        Z3, Z2, Z5
 	VBROADCASTI64X4 (CX), Z2
 	VPERMD          Z2, Z1, Z2
-	VPSHUFD         $0xf5, Z2, Z3
-	VPSHUFD         $0xf5, Z5, Z6
+	VPSHUFD         $0xf5, Z5, Z3
+	VPSHUFD         $0xf5, Z2, Z6
 	VPMULUDQ        Z2, Z5, Z7
-	VPMULUDQ        Z2, Z6, Z2
+	VPMULUDQ        Z2, Z3, Z2
 	VPSRLQ          $0x20, Z7, Z8
 	VPADDQ          Z8, Z2, Z2
-	VPMULUDQ        Z3, Z5, Z5
+	VPMULUDQ        Z6, Z5, Z5
 	VPANDQ          Z0, Z2, Z8
 	VPADDQ          Z8, Z5, Z5
-	VPMULUDQ        Z3, Z6, Z3
+	VPMULUDQ        Z6, Z3, Z3
 	VPSRLQ          $0x20, Z2, Z2
 	VPADDQ          Z2, Z3, Z2
 	VPSRLQ          $0x20, Z5, Z3
 	VPADDQ          Z3, Z2, Z2
-	VPANDQ          Z0, Z5, Z3
-	VPANDQ          Z0, Z7, Z5
-	VPADDQ          Z3, Z5, Z5
-	VPSLLQ          $0x20, Z5, Z6
-	VPSUBQ          Z3, Z6, Z3
-	VPCMPUQ         $0x01, Z5, Z0, K1
-	VPADDQ          Z0, Z3, K1, Z3
-	VPSUBQ          Z3, Z2, Z5
+	VPSLLQ          $0x20, Z7, Z3
+	VPMULUDQ        Z0, Z5, Z5
+	VPSUBQ          Z3, Z2, Z6
 	VPCMPUQ         $0x01, Z3, Z2, K1
+	VPSUBQ          Z0, Z6, K1, Z6
+	VPSUBQ          Z5, Z6, Z2
+	VPCMPUQ         $0x01, Z5, Z6, K1
+	VPSUBQ          Z0, Z2, K1, Z2
+	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z3
+	VPSUBQ          Z2, Z3, Z3
+	VPSUBQ          Z3, Z4, Z5
+	VPCMPUQ         $0x01, Z3, Z4, K1
 	VPSUBQ          Z0, Z5, K1, Z5
-	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z2
-	VPSUBQ          Z5, Z2, Z2
 	VPSUBQ          Z2, Z4, Z3
 	VPCMPUQ         $0x01, Z2, Z4, K1
 	VPSUBQ          Z0, Z3, K1, Z3
-	VPSUBQ          Z5, Z4, Z2
-	VPCMPUQ         $0x01, Z5, Z4, K1
-	VPSUBQ          Z0, Z2, K1, Z2
-	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z4
-	VPERMI2D        Z2, Z3, Z4
-	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z5
-	VPERMI2D        Z2, Z3, Z5
-	VMOVDQU64       Z4, (AX)
-	VMOVDQU64       Z5, 64(AX)
+	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z2
+	VPERMI2D        Z3, Z5, Z2
+	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z4
+	VPERMI2D        Z3, Z5, Z4
+	VMOVDQU64       Z2, (AX)
+	VMOVDQU64       Z4, 64(AX)
 	ADDQ            $+128, AX
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
@@ -13160,26 +13125,26 @@ l483:
 	VBROADCASTI32X4 16(CX), Z3
 	VPERMD          Z2, Z1, Z2
 	VPERMD          Z3, Z1, Z3
-	VPSHUFD         $0xf5, Z2, Z4
-	VPSHUFD         $0xf5, Z3, Z5
-	VPSHUFD         $0xf5, Z8, Z10
-	VPSHUFD         $0xf5, Z9, Z11
+	VPSHUFD         $0xf5, Z8, Z4
+	VPSHUFD         $0xf5, Z9, Z5
+	VPSHUFD         $0xf5, Z2, Z10
+	VPSHUFD         $0xf5, Z3, Z11
 	VPMULUDQ        Z2, Z8, Z12
 	VPMULUDQ        Z3, Z9, Z13
-	VPMULUDQ        Z2, Z10, Z2
-	VPMULUDQ        Z3, Z11, Z3
+	VPMULUDQ        Z2, Z4, Z2
+	VPMULUDQ        Z3, Z5, Z3
 	VPSRLQ          $0x20, Z12, Z14
 	VPSRLQ          $0x20, Z13, Z15
 	VPADDQ          Z14, Z2, Z2
 	VPADDQ          Z15, Z3, Z3
-	VPMULUDQ        Z4, Z8, Z8
-	VPMULUDQ        Z5, Z9, Z9
+	VPMULUDQ        Z10, Z8, Z8
+	VPMULUDQ        Z11, Z9, Z9
 	VPANDQ          Z0, Z2, Z14
 	VPANDQ          Z0, Z3, Z15
 	VPADDQ          Z14, Z8, Z8
 	VPADDQ          Z15, Z9, Z9
-	VPMULUDQ        Z4, Z10, Z4
-	VPMULUDQ        Z5, Z11, Z5
+	VPMULUDQ        Z10, Z4, Z4
+	VPMULUDQ        Z11, Z5, Z5
 	VPSRLQ          $0x20, Z2, Z2
 	VPSRLQ          $0x20, Z3, Z3
 	VPADDQ          Z2, Z4, Z2
@@ -13188,53 +13153,49 @@ l483:
 	VPSRLQ          $0x20, Z9, Z5
 	VPADDQ          Z4, Z2, Z2
 	VPADDQ          Z5, Z3, Z3
-	VPANDQ          Z0, Z8, Z4
-	VPANDQ          Z0, Z9, Z5
-	VPANDQ          Z0, Z12, Z8
-	VPANDQ          Z0, Z13, Z9
-	VPADDQ          Z4, Z8, Z8
-	VPADDQ          Z5, Z9, Z9
-	VPSLLQ          $0x20, Z8, Z10
-	VPSLLQ          $0x20, Z9, Z11
-	VPSUBQ          Z4, Z10, Z4
-	VPSUBQ          Z5, Z11, Z5
-	VPCMPUQ         $0x01, Z8, Z0, K1
-	VPCMPUQ         $0x01, Z9, Z0, K2
-	VPADDQ          Z0, Z4, K1, Z4
-	VPADDQ          Z0, Z5, K2, Z5
-	VPSUBQ          Z4, Z2, Z8
-	VPSUBQ          Z5, Z3, Z9
+	VPSLLQ          $0x20, Z12, Z4
+	VPSLLQ          $0x20, Z13, Z5
+	VPMULUDQ        Z0, Z8, Z8
+	VPMULUDQ        Z0, Z9, Z9
+	VPSUBQ          Z4, Z2, Z10
+	VPSUBQ          Z5, Z3, Z11
 	VPCMPUQ         $0x01, Z4, Z2, K1
 	VPCMPUQ         $0x01, Z5, Z3, K2
-	VPSUBQ          Z0, Z8, K1, Z8
-	VPSUBQ          Z0, Z9, K2, Z9
-	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z2
-	VPSUBQ          Z8, Z2, Z3
-	VPSUBQ          Z9, Z2, Z2
-	VPSUBQ          Z3, Z6, Z4
-	VPSUBQ          Z2, Z7, Z5
-	VPCMPUQ         $0x01, Z3, Z6, K1
-	VPCMPUQ         $0x01, Z2, Z7, K2
-	VPSUBQ          Z0, Z4, K1, Z4
-	VPSUBQ          Z0, Z5, K2, Z5
-	VPSUBQ          Z8, Z6, Z2
-	VPSUBQ          Z9, Z7, Z3
-	VPCMPUQ         $0x01, Z8, Z6, K1
-	VPCMPUQ         $0x01, Z9, Z7, K2
+	VPSUBQ          Z0, Z10, K1, Z10
+	VPSUBQ          Z0, Z11, K2, Z11
+	VPSUBQ          Z8, Z10, Z2
+	VPSUBQ          Z9, Z11, Z3
+	VPCMPUQ         $0x01, Z8, Z10, K1
+	VPCMPUQ         $0x01, Z9, Z11, K2
 	VPSUBQ          Z0, Z2, K1, Z2
 	VPSUBQ          Z0, Z3, K2, Z3
-	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z6
-	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z7
-	VPERMI2D        Z2, Z4, Z6
-	VPERMI2D        Z3, Z5, Z7
-	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z8
-	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z9
-	VPERMI2D        Z2, Z4, Z8
-	VPERMI2D        Z3, Z5, Z9
-	VMOVDQU64       Z6, (AX)
-	VMOVDQU64       Z7, 128(AX)
-	VMOVDQU64       Z8, 64(AX)
-	VMOVDQU64       Z9, 192(AX)
+	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z4
+	VPSUBQ          Z2, Z4, Z5
+	VPSUBQ          Z3, Z4, Z4
+	VPSUBQ          Z5, Z6, Z8
+	VPSUBQ          Z4, Z7, Z9
+	VPCMPUQ         $0x01, Z5, Z6, K1
+	VPCMPUQ         $0x01, Z4, Z7, K2
+	VPSUBQ          Z0, Z8, K1, Z8
+	VPSUBQ          Z0, Z9, K2, Z9
+	VPSUBQ          Z2, Z6, Z4
+	VPSUBQ          Z3, Z7, Z5
+	VPCMPUQ         $0x01, Z2, Z6, K1
+	VPCMPUQ         $0x01, Z3, Z7, K2
+	VPSUBQ          Z0, Z4, K1, Z4
+	VPSUBQ          Z0, Z5, K2, Z5
+	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z2
+	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z3
+	VPERMI2D        Z4, Z8, Z2
+	VPERMI2D        Z5, Z9, Z3
+	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z6
+	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z7
+	VPERMI2D        Z4, Z8, Z6
+	VPERMI2D        Z5, Z9, Z7
+	VMOVDQU64       Z2, (AX)
+	VMOVDQU64       Z3, 128(AX)
+	VMOVDQU64       Z6, 64(AX)
+	VMOVDQU64       Z7, 192(AX)
 	ADDQ            $+256, AX
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
@@ -13254,44 +13215,42 @@ l485:
 	VPERMI2D        Z3, Z2, Z5
 	VBROADCASTI32X4 (CX), Z2
 	VPERMD          Z2, Z1, Z2
-	VPSHUFD         $0xf5, Z2, Z3
-	VPSHUFD         $0xf5, Z5, Z6
+	VPSHUFD         $0xf5, Z5, Z3
+	VPSHUFD         $0xf5, Z2, Z6
 	VPMULUDQ        Z2, Z5, Z7
-	VPMULUDQ        Z2, Z6, Z2
+	VPMULUDQ        Z2, Z3, Z2
 	VPSRLQ          $0x20, Z7, Z8
 	VPADDQ          Z8, Z2, Z2
-	VPMULUDQ        Z3, Z5, Z5
+	VPMULUDQ        Z6, Z5, Z5
 	VPANDQ          Z0, Z2, Z8
 	VPADDQ          Z8, Z5, Z5
-	VPMULUDQ        Z3, Z6, Z3
+	VPMULUDQ        Z6, Z3, Z3
 	VPSRLQ          $0x20, Z2, Z2
 	VPADDQ          Z2, Z3, Z2
 	VPSRLQ          $0x20, Z5, Z3
 	VPADDQ          Z3, Z2, Z2
-	VPANDQ          Z0, Z5, Z3
-	VPANDQ          Z0, Z7, Z5
-	VPADDQ          Z3, Z5, Z5
-	VPSLLQ          $0x20, Z5, Z6
-	VPSUBQ          Z3, Z6, Z3
-	VPCMPUQ         $0x01, Z5, Z0, K1
-	VPADDQ          Z0, Z3, K1, Z3
-	VPSUBQ          Z3, Z2, Z5
+	VPSLLQ          $0x20, Z7, Z3
+	VPMULUDQ        Z0, Z5, Z5
+	VPSUBQ          Z3, Z2, Z6
 	VPCMPUQ         $0x01, Z3, Z2, K1
+	VPSUBQ          Z0, Z6, K1, Z6
+	VPSUBQ          Z5, Z6, Z2
+	VPCMPUQ         $0x01, Z5, Z6, K1
+	VPSUBQ          Z0, Z2, K1, Z2
+	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z3
+	VPSUBQ          Z2, Z3, Z3
+	VPSUBQ          Z3, Z4, Z5
+	VPCMPUQ         $0x01, Z3, Z4, K1
 	VPSUBQ          Z0, Z5, K1, Z5
-	VPBROADCASTQ    xffffffff00000001<>+0(SB), Z2
-	VPSUBQ          Z5, Z2, Z2
 	VPSUBQ          Z2, Z4, Z3
 	VPCMPUQ         $0x01, Z2, Z4, K1
 	VPSUBQ          Z0, Z3, K1, Z3
-	VPSUBQ          Z5, Z4, Z2
-	VPCMPUQ         $0x01, Z5, Z4, K1
-	VPSUBQ          Z0, Z2, K1, Z2
-	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z4
-	VPERMI2D        Z2, Z3, Z4
-	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z5
-	VPERMI2D        Z2, Z3, Z5
-	VMOVDQU64       Z4, (AX)
-	VMOVDQU64       Z5, 64(AX)
+	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z2
+	VPERMI2D        Z3, Z5, Z2
+	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z4
+	VPERMI2D        Z3, Z5, Z4
+	VMOVDQU64       Z2, (AX)
+	VMOVDQU64       Z4, 64(AX)
 	ADDQ            $+128, AX
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
@@ -13313,26 +13272,26 @@ l488:
 	VMOVDQU64    192(AX), Z4
 	VPBROADCASTQ (CX), Z5
 	VPBROADCASTQ 8(CX), Z6
-	VPSHUFD      $0xf5, Z5, Z7
-	VPSHUFD      $0xf5, Z6, Z8
-	VPSHUFD      $0xf5, Z3, Z9
-	VPSHUFD      $0xf5, Z4, Z10
+	VPSHUFD      $0xf5, Z3, Z7
+	VPSHUFD      $0xf5, Z4, Z8
+	VPSHUFD      $0xf5, Z5, Z9
+	VPSHUFD      $0xf5, Z6, Z10
 	VPMULUDQ     Z5, Z3, Z11
 	VPMULUDQ     Z6, Z4, Z12
-	VPMULUDQ     Z5, Z9, Z5
-	VPMULUDQ     Z6, Z10, Z6
+	VPMULUDQ     Z5, Z7, Z5
+	VPMULUDQ     Z6, Z8, Z6
 	VPSRLQ       $0x20, Z11, Z13
 	VPSRLQ       $0x20, Z12, Z14
 	VPADDQ       Z13, Z5, Z5
 	VPADDQ       Z14, Z6, Z6
-	VPMULUDQ     Z7, Z3, Z3
-	VPMULUDQ     Z8, Z4, Z4
+	VPMULUDQ     Z9, Z3, Z3
+	VPMULUDQ     Z10, Z4, Z4
 	VPANDQ       Z0, Z5, Z13
 	VPANDQ       Z0, Z6, Z14
 	VPADDQ       Z13, Z3, Z3
 	VPADDQ       Z14, Z4, Z4
-	VPMULUDQ     Z7, Z9, Z7
-	VPMULUDQ     Z8, Z10, Z8
+	VPMULUDQ     Z9, Z7, Z7
+	VPMULUDQ     Z10, Z8, Z8
 	VPSRLQ       $0x20, Z5, Z5
 	VPSRLQ       $0x20, Z6, Z6
 	VPADDQ       Z5, Z7, Z5
@@ -13341,43 +13300,39 @@ l488:
 	VPSRLQ       $0x20, Z4, Z8
 	VPADDQ       Z7, Z5, Z5
 	VPADDQ       Z8, Z6, Z6
-	VPANDQ       Z0, Z3, Z3
-	VPANDQ       Z0, Z4, Z4
-	VPANDQ       Z0, Z11, Z7
-	VPANDQ       Z0, Z12, Z8
-	VPADDQ       Z3, Z7, Z7
-	VPADDQ       Z4, Z8, Z8
-	VPSLLQ       $0x20, Z7, Z9
-	VPSLLQ       $0x20, Z8, Z10
-	VPSUBQ       Z3, Z9, Z3
-	VPSUBQ       Z4, Z10, Z4
-	VPCMPUQ      $0x01, Z7, Z0, K1
-	VPCMPUQ      $0x01, Z8, Z0, K2
-	VPADDQ       Z0, Z3, K1, Z3
-	VPADDQ       Z0, Z4, K2, Z4
-	VPSUBQ       Z3, Z5, Z7
-	VPSUBQ       Z4, Z6, Z8
-	VPCMPUQ      $0x01, Z3, Z5, K1
-	VPCMPUQ      $0x01, Z4, Z6, K2
-	VPSUBQ       Z0, Z7, K1, Z7
-	VPSUBQ       Z0, Z8, K2, Z8
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
-	VPSUBQ       Z7, Z3, Z4
-	VPSUBQ       Z8, Z3, Z3
-	VPSUBQ       Z4, Z1, Z5
-	VPSUBQ       Z3, Z2, Z6
-	VPCMPUQ      $0x01, Z4, Z1, K1
-	VPCMPUQ      $0x01, Z3, Z2, K2
+	VPSLLQ       $0x20, Z11, Z7
+	VPSLLQ       $0x20, Z12, Z8
+	VPMULUDQ     Z0, Z3, Z3
+	VPMULUDQ     Z0, Z4, Z4
+	VPSUBQ       Z7, Z5, Z9
+	VPSUBQ       Z8, Z6, Z10
+	VPCMPUQ      $0x01, Z7, Z5, K1
+	VPCMPUQ      $0x01, Z8, Z6, K2
+	VPSUBQ       Z0, Z9, K1, Z9
+	VPSUBQ       Z0, Z10, K2, Z10
+	VPSUBQ       Z3, Z9, Z5
+	VPSUBQ       Z4, Z10, Z6
+	VPCMPUQ      $0x01, Z3, Z9, K1
+	VPCMPUQ      $0x01, Z4, Z10, K2
 	VPSUBQ       Z0, Z5, K1, Z5
 	VPSUBQ       Z0, Z6, K2, Z6
-	VPSUBQ       Z7, Z1, Z3
-	VPSUBQ       Z8, Z2, Z4
-	VPCMPUQ      $0x01, Z7, Z1, K1
-	VPCMPUQ      $0x01, Z8, Z2, K2
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
+	VPSUBQ       Z5, Z3, Z4
+	VPSUBQ       Z6, Z3, Z3
+	VPSUBQ       Z4, Z1, Z7
+	VPSUBQ       Z3, Z2, Z8
+	VPCMPUQ      $0x01, Z4, Z1, K1
+	VPCMPUQ      $0x01, Z3, Z2, K2
+	VPSUBQ       Z0, Z7, K1, Z7
+	VPSUBQ       Z0, Z8, K2, Z8
+	VPSUBQ       Z5, Z1, Z3
+	VPSUBQ       Z6, Z2, Z4
+	VPCMPUQ      $0x01, Z5, Z1, K1
+	VPCMPUQ      $0x01, Z6, Z2, K2
 	VPSUBQ       Z0, Z3, K1, Z3
 	VPSUBQ       Z0, Z4, K2, Z4
-	VMOVDQU64    Z5, (AX)
-	VMOVDQU64    Z6, 128(AX)
+	VMOVDQU64    Z7, (AX)
+	VMOVDQU64    Z8, 128(AX)
 	VMOVDQU64    Z3, 64(AX)
 	VMOVDQU64    Z4, 192(AX)
 	ADDQ         $+256, AX
@@ -13394,39 +13349,37 @@ l490:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    64(AX), Z2
 	VPBROADCASTQ (CX), Z3
-	VPSHUFD      $0xf5, Z3, Z4
-	VPSHUFD      $0xf5, Z2, Z5
+	VPSHUFD      $0xf5, Z2, Z4
+	VPSHUFD      $0xf5, Z3, Z5
 	VPMULUDQ     Z3, Z2, Z6
-	VPMULUDQ     Z3, Z5, Z3
+	VPMULUDQ     Z3, Z4, Z3
 	VPSRLQ       $0x20, Z6, Z7
 	VPADDQ       Z7, Z3, Z3
-	VPMULUDQ     Z4, Z2, Z2
+	VPMULUDQ     Z5, Z2, Z2
 	VPANDQ       Z0, Z3, Z7
 	VPADDQ       Z7, Z2, Z2
-	VPMULUDQ     Z4, Z5, Z4
+	VPMULUDQ     Z5, Z4, Z4
 	VPSRLQ       $0x20, Z3, Z3
 	VPADDQ       Z3, Z4, Z3
 	VPSRLQ       $0x20, Z2, Z4
 	VPADDQ       Z4, Z3, Z3
-	VPANDQ       Z0, Z2, Z2
-	VPANDQ       Z0, Z6, Z4
-	VPADDQ       Z2, Z4, Z4
-	VPSLLQ       $0x20, Z4, Z5
-	VPSUBQ       Z2, Z5, Z2
-	VPCMPUQ      $0x01, Z4, Z0, K1
-	VPADDQ       Z0, Z2, K1, Z2
-	VPSUBQ       Z2, Z3, Z4
-	VPCMPUQ      $0x01, Z2, Z3, K1
-	VPSUBQ       Z0, Z4, K1, Z4
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
-	VPSUBQ       Z4, Z2, Z2
-	VPSUBQ       Z2, Z1, Z3
-	VPCMPUQ      $0x01, Z2, Z1, K1
+	VPSLLQ       $0x20, Z6, Z4
+	VPMULUDQ     Z0, Z2, Z2
+	VPSUBQ       Z4, Z3, Z5
+	VPCMPUQ      $0x01, Z4, Z3, K1
+	VPSUBQ       Z0, Z5, K1, Z5
+	VPSUBQ       Z2, Z5, Z3
+	VPCMPUQ      $0x01, Z2, Z5, K1
 	VPSUBQ       Z0, Z3, K1, Z3
-	VPSUBQ       Z4, Z1, Z2
-	VPCMPUQ      $0x01, Z4, Z1, K1
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z3, Z2, Z2
+	VPSUBQ       Z2, Z1, Z4
+	VPCMPUQ      $0x01, Z2, Z1, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPSUBQ       Z3, Z1, Z2
+	VPCMPUQ      $0x01, Z3, Z1, K1
 	VPSUBQ       Z0, Z2, K1, Z2
-	VMOVDQU64    Z3, (AX)
+	VMOVDQU64    Z4, (AX)
 	VMOVDQU64    Z2, 64(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+8, CX
@@ -13526,81 +13479,79 @@ TEXT ·mergeLongGoldilocksAVX512(SB), $0-48
 
 l492:
 	VPBROADCASTQ (DX), Z1
-	VPSHUFD      $0xf5, Z1, Z2
+	VPMULUDQ     Z0, Z1, Z2
+	VPSRLQ       $0x20, Z1, Z3
+	VPSUBQ       Z3, Z2, Z4
+	VPCMPUQ      $0x01, Z3, Z2, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z1, Z2, Z1
+	VPSHUFD      $0xf5, Z4, Z2
+	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
 	JL           l495
 
 l494:
-	VMOVDQU64    (AX), Z3
-	VMOVDQU64    64(AX), Z4
-	VMOVDQU64    (CX), Z5
-	VMOVDQU64    64(CX), Z6
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z7
-	VPSUBQ       Z5, Z7, Z8
-	VPSUBQ       Z6, Z7, Z7
-	VPSUBQ       Z8, Z3, Z9
-	VPSUBQ       Z7, Z4, Z10
-	VPCMPUQ      $0x01, Z8, Z3, K1
-	VPCMPUQ      $0x01, Z7, Z4, K2
+	VMOVDQU64    (AX), Z5
+	VMOVDQU64    64(AX), Z6
+	VMOVDQU64    (CX), Z7
+	VMOVDQU64    64(CX), Z8
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z9
+	VPSUBQ       Z7, Z9, Z10
+	VPSUBQ       Z8, Z9, Z9
+	VPSUBQ       Z10, Z5, Z11
+	VPSUBQ       Z9, Z6, Z12
+	VPCMPUQ      $0x01, Z10, Z5, K1
+	VPCMPUQ      $0x01, Z9, Z6, K2
+	VPSUBQ       Z0, Z11, K1, Z11
+	VPSUBQ       Z0, Z12, K2, Z12
+	VPSUBQ       Z7, Z5, Z9
+	VPSUBQ       Z8, Z6, Z10
+	VPCMPUQ      $0x01, Z7, Z5, K1
+	VPCMPUQ      $0x01, Z8, Z6, K2
 	VPSUBQ       Z0, Z9, K1, Z9
 	VPSUBQ       Z0, Z10, K2, Z10
-	VPSUBQ       Z5, Z3, Z7
-	VPSUBQ       Z6, Z4, Z8
-	VPCMPUQ      $0x01, Z5, Z3, K1
-	VPCMPUQ      $0x01, Z6, Z4, K2
-	VPSUBQ       Z0, Z7, K1, Z7
-	VPSUBQ       Z0, Z8, K2, Z8
-	VPSHUFD      $0xf5, Z7, Z3
-	VPSHUFD      $0xf5, Z8, Z4
-	VPMULUDQ     Z1, Z7, Z5
-	VPMULUDQ     Z1, Z8, Z6
-	VPMULUDQ     Z1, Z3, Z11
-	VPMULUDQ     Z1, Z4, Z12
-	VPSRLQ       $0x20, Z5, Z13
-	VPSRLQ       $0x20, Z6, Z14
-	VPADDQ       Z13, Z11, Z11
-	VPADDQ       Z14, Z12, Z12
-	VPMULUDQ     Z2, Z7, Z7
-	VPMULUDQ     Z2, Z8, Z8
-	VPANDQ       Z0, Z11, Z13
-	VPANDQ       Z0, Z12, Z14
-	VPADDQ       Z13, Z7, Z7
-	VPADDQ       Z14, Z8, Z8
-	VPMULUDQ     Z2, Z3, Z3
-	VPMULUDQ     Z2, Z4, Z4
-	VPSRLQ       $0x20, Z11, Z11
-	VPSRLQ       $0x20, Z12, Z12
-	VPADDQ       Z11, Z3, Z3
-	VPADDQ       Z12, Z4, Z4
-	VPSRLQ       $0x20, Z7, Z11
-	VPSRLQ       $0x20, Z8, Z12
-	VPADDQ       Z11, Z3, Z3
-	VPADDQ       Z12, Z4, Z4
+	VPSHUFD      $0xf5, Z9, Z5
+	VPSHUFD      $0xf5, Z10, Z6
+	VPMULUDQ     Z4, Z9, Z7
+	VPMULUDQ     Z4, Z10, Z8
+	VPMULUDQ     Z2, Z9, Z9
+	VPMULUDQ     Z2, Z10, Z10
+	VPSRLQ       $0x20, Z7, Z13
+	VPSRLQ       $0x20, Z8, Z14
+	VPADDQ       Z13, Z9, Z9
+	VPADDQ       Z14, Z10, Z10
+	VPMULUDQ     Z1, Z5, Z13
+	VPMULUDQ     Z1, Z6, Z14
 	VPANDQ       Z0, Z7, Z7
 	VPANDQ       Z0, Z8, Z8
-	VPANDQ       Z0, Z5, Z5
-	VPANDQ       Z0, Z6, Z6
-	VPADDQ       Z7, Z5, Z5
-	VPADDQ       Z8, Z6, Z6
-	VPSLLQ       $0x20, Z5, Z11
-	VPSLLQ       $0x20, Z6, Z12
-	VPSUBQ       Z7, Z11, Z7
-	VPSUBQ       Z8, Z12, Z8
-	VPCMPUQ      $0x01, Z5, Z0, K1
-	VPCMPUQ      $0x01, Z6, Z0, K2
-	VPADDQ       Z0, Z7, K1, Z7
-	VPADDQ       Z0, Z8, K2, Z8
-	VPSUBQ       Z7, Z3, Z5
-	VPSUBQ       Z8, Z4, Z6
-	VPCMPUQ      $0x01, Z7, Z3, K1
-	VPCMPUQ      $0x01, Z8, Z4, K2
-	VPSUBQ       Z0, Z5, K1, Z5
-	VPSUBQ       Z0, Z6, K2, Z6
-	VMOVDQU64    Z9, (AX)
-	VMOVDQU64    Z10, 64(AX)
-	VMOVDQU64    Z5, (CX)
-	VMOVDQU64    Z6, 64(CX)
+	VPADDQ       Z7, Z13, Z7
+	VPADDQ       Z8, Z14, Z8
+	VPMULUDQ     Z3, Z5, Z5
+	VPMULUDQ     Z3, Z6, Z6
+	VPSRLQ       $0x20, Z7, Z13
+	VPSRLQ       $0x20, Z8, Z14
+	VPADDQ       Z13, Z5, Z5
+	VPADDQ       Z14, Z6, Z6
+	VPMULUDQ     Z0, Z7, Z7
+	VPMULUDQ     Z0, Z8, Z8
+	VPSUBQ       Z9, Z7, Z13
+	VPSUBQ       Z10, Z8, Z14
+	VPCMPUQ      $0x01, Z9, Z7, K1
+	VPCMPUQ      $0x01, Z10, Z8, K2
+	VPSUBQ       Z0, Z13, K1, Z13
+	VPSUBQ       Z0, Z14, K2, Z14
+	VPSUBQ       Z5, Z13, Z7
+	VPSUBQ       Z6, Z14, Z8
+	VPCMPUQ      $0x01, Z5, Z13, K1
+	VPCMPUQ      $0x01, Z6, Z14, K2
+	VPSUBQ       Z0, Z7, K1, Z7
+	VPSUBQ       Z0, Z8, K2, Z8
+	VMOVDQU64    Z11, (AX)
+	VMOVDQU64    Z12, 64(AX)
+	VMOVDQU64    Z7, (CX)
+	VMOVDQU64    Z8, 64(CX)
 	ADDQ         $+128, AX
 	ADDQ         $+128, CX
 	SUBQ         $0x02, R8
@@ -13612,41 +13563,36 @@ l495:
 	JL   l497
 
 l496:
-	VMOVDQU64    (AX), Z3
-	VMOVDQU64    (CX), Z4
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z5
-	VPSUBQ       Z4, Z5, Z5
-	VPSUBQ       Z5, Z3, Z6
-	VPCMPUQ      $0x01, Z5, Z3, K1
+	VMOVDQU64    (AX), Z5
+	VMOVDQU64    (CX), Z6
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z7
+	VPSUBQ       Z6, Z7, Z7
+	VPSUBQ       Z7, Z5, Z8
+	VPCMPUQ      $0x01, Z7, Z5, K1
+	VPSUBQ       Z0, Z8, K1, Z8
+	VPSUBQ       Z6, Z5, Z7
+	VPCMPUQ      $0x01, Z6, Z5, K1
+	VPSUBQ       Z0, Z7, K1, Z7
+	VPSHUFD      $0xf5, Z7, Z5
+	VPMULUDQ     Z4, Z7, Z6
+	VPMULUDQ     Z2, Z7, Z7
+	VPSRLQ       $0x20, Z6, Z9
+	VPADDQ       Z9, Z7, Z7
+	VPMULUDQ     Z1, Z5, Z9
+	VPANDQ       Z0, Z6, Z6
+	VPADDQ       Z6, Z9, Z6
+	VPMULUDQ     Z3, Z5, Z5
+	VPSRLQ       $0x20, Z6, Z9
+	VPADDQ       Z9, Z5, Z5
+	VPMULUDQ     Z0, Z6, Z6
+	VPSUBQ       Z7, Z6, Z9
+	VPCMPUQ      $0x01, Z7, Z6, K1
+	VPSUBQ       Z0, Z9, K1, Z9
+	VPSUBQ       Z5, Z9, Z6
+	VPCMPUQ      $0x01, Z5, Z9, K1
 	VPSUBQ       Z0, Z6, K1, Z6
-	VPSUBQ       Z4, Z3, Z5
-	VPCMPUQ      $0x01, Z4, Z3, K1
-	VPSUBQ       Z0, Z5, K1, Z5
-	VPSHUFD      $0xf5, Z5, Z3
-	VPMULUDQ     Z1, Z5, Z4
-	VPMULUDQ     Z1, Z3, Z7
-	VPSRLQ       $0x20, Z4, Z8
-	VPADDQ       Z8, Z7, Z7
-	VPMULUDQ     Z2, Z5, Z5
-	VPANDQ       Z0, Z7, Z8
-	VPADDQ       Z8, Z5, Z5
-	VPMULUDQ     Z2, Z3, Z3
-	VPSRLQ       $0x20, Z7, Z7
-	VPADDQ       Z7, Z3, Z3
-	VPSRLQ       $0x20, Z5, Z7
-	VPADDQ       Z7, Z3, Z3
-	VPANDQ       Z0, Z5, Z5
-	VPANDQ       Z0, Z4, Z4
-	VPADDQ       Z5, Z4, Z4
-	VPSLLQ       $0x20, Z4, Z7
-	VPSUBQ       Z5, Z7, Z5
-	VPCMPUQ      $0x01, Z4, Z0, K1
-	VPADDQ       Z0, Z5, K1, Z5
-	VPSUBQ       Z5, Z3, Z4
-	VPCMPUQ      $0x01, Z5, Z3, K1
-	VPSUBQ       Z0, Z4, K1, Z4
-	VMOVDQU64    Z6, (AX)
-	VMOVDQU64    Z4, (CX)
+	VMOVDQU64    Z8, (AX)
+	VMOVDQU64    Z6, (CX)
 	ADDQ         $+64, AX
 	ADDQ         $+64, CX
 	SUBQ         $0x01, R8
@@ -13707,26 +13653,26 @@ l499:
 	VMOVDQU64    64(CX), Z3
 	VPERMD       Z2, Z1, Z2
 	VPERMD       Z3, Z1, Z3
-	VPSHUFD      $0xf5, Z2, Z6
-	VPSHUFD      $0xf5, Z3, Z7
-	VPSHUFD      $0xf5, Z4, Z10
-	VPSHUFD      $0xf5, Z5, Z11
+	VPSHUFD      $0xf5, Z4, Z6
+	VPSHUFD      $0xf5, Z5, Z7
+	VPSHUFD      $0xf5, Z2, Z10
+	VPSHUFD      $0xf5, Z3, Z11
 	VPMULUDQ     Z2, Z4, Z12
 	VPMULUDQ     Z3, Z5, Z13
-	VPMULUDQ     Z2, Z10, Z2
-	VPMULUDQ     Z3, Z11, Z3
+	VPMULUDQ     Z2, Z6, Z2
+	VPMULUDQ     Z3, Z7, Z3
 	VPSRLQ       $0x20, Z12, Z14
 	VPSRLQ       $0x20, Z13, Z15
 	VPADDQ       Z14, Z2, Z2
 	VPADDQ       Z15, Z3, Z3
-	VPMULUDQ     Z6, Z4, Z4
-	VPMULUDQ     Z7, Z5, Z5
+	VPMULUDQ     Z10, Z4, Z4
+	VPMULUDQ     Z11, Z5, Z5
 	VPANDQ       Z0, Z2, Z14
 	VPANDQ       Z0, Z3, Z15
 	VPADDQ       Z14, Z4, Z4
 	VPADDQ       Z15, Z5, Z5
-	VPMULUDQ     Z6, Z10, Z6
-	VPMULUDQ     Z7, Z11, Z7
+	VPMULUDQ     Z10, Z6, Z6
+	VPMULUDQ     Z11, Z7, Z7
 	VPSRLQ       $0x20, Z2, Z2
 	VPSRLQ       $0x20, Z3, Z3
 	VPADDQ       Z2, Z6, Z2
@@ -13735,34 +13681,30 @@ l499:
 	VPSRLQ       $0x20, Z5, Z7
 	VPADDQ       Z6, Z2, Z2
 	VPADDQ       Z7, Z3, Z3
-	VPANDQ       Z0, Z4, Z4
-	VPANDQ       Z0, Z5, Z5
-	VPANDQ       Z0, Z12, Z6
-	VPANDQ       Z0, Z13, Z7
-	VPADDQ       Z4, Z6, Z6
-	VPADDQ       Z5, Z7, Z7
-	VPSLLQ       $0x20, Z6, Z10
-	VPSLLQ       $0x20, Z7, Z11
-	VPSUBQ       Z4, Z10, Z4
-	VPSUBQ       Z5, Z11, Z5
-	VPCMPUQ      $0x01, Z6, Z0, K1
-	VPCMPUQ      $0x01, Z7, Z0, K2
-	VPADDQ       Z0, Z4, K1, Z4
-	VPADDQ       Z0, Z5, K2, Z5
-	VPSUBQ       Z4, Z2, Z6
-	VPSUBQ       Z5, Z3, Z7
-	VPCMPUQ      $0x01, Z4, Z2, K1
-	VPCMPUQ      $0x01, Z5, Z3, K2
-	VPSUBQ       Z0, Z6, K1, Z6
-	VPSUBQ       Z0, Z7, K2, Z7
-	VPUNPCKLQDQ  Z6, Z8, Z2
-	VPUNPCKLQDQ  Z7, Z9, Z3
-	VPUNPCKHQDQ  Z6, Z8, Z4
-	VPUNPCKHQDQ  Z7, Z9, Z5
-	VMOVDQU64    Z2, (AX)
-	VMOVDQU64    Z3, 128(AX)
-	VMOVDQU64    Z4, 64(AX)
-	VMOVDQU64    Z5, 192(AX)
+	VPSLLQ       $0x20, Z12, Z6
+	VPSLLQ       $0x20, Z13, Z7
+	VPMULUDQ     Z0, Z4, Z4
+	VPMULUDQ     Z0, Z5, Z5
+	VPSUBQ       Z6, Z2, Z10
+	VPSUBQ       Z7, Z3, Z11
+	VPCMPUQ      $0x01, Z6, Z2, K1
+	VPCMPUQ      $0x01, Z7, Z3, K2
+	VPSUBQ       Z0, Z10, K1, Z10
+	VPSUBQ       Z0, Z11, K2, Z11
+	VPSUBQ       Z4, Z10, Z2
+	VPSUBQ       Z5, Z11, Z3
+	VPCMPUQ      $0x01, Z4, Z10, K1
+	VPCMPUQ      $0x01, Z5, Z11, K2
+	VPSUBQ       Z0, Z2, K1, Z2
+	VPSUBQ       Z0, Z3, K2, Z3
+	VPUNPCKLQDQ  Z2, Z8, Z4
+	VPUNPCKLQDQ  Z3, Z9, Z5
+	VPUNPCKHQDQ  Z2, Z8, Z2
+	VPUNPCKHQDQ  Z3, Z9, Z3
+	VMOVDQU64    Z4, (AX)
+	VMOVDQU64    Z5, 128(AX)
+	VMOVDQU64    Z2, 64(AX)
+	VMOVDQU64    Z3, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+128, CX
 	SUBQ         $0x02, DX
@@ -13788,34 +13730,32 @@ l501:
 	VPSUBQ       Z0, Z3, K1, Z3
 	VMOVDQU64    (CX), Z2
 	VPERMD       Z2, Z1, Z2
-	VPSHUFD      $0xf5, Z2, Z4
-	VPSHUFD      $0xf5, Z3, Z6
+	VPSHUFD      $0xf5, Z3, Z4
+	VPSHUFD      $0xf5, Z2, Z6
 	VPMULUDQ     Z2, Z3, Z7
-	VPMULUDQ     Z2, Z6, Z2
+	VPMULUDQ     Z2, Z4, Z2
 	VPSRLQ       $0x20, Z7, Z8
 	VPADDQ       Z8, Z2, Z2
-	VPMULUDQ     Z4, Z3, Z3
+	VPMULUDQ     Z6, Z3, Z3
 	VPANDQ       Z0, Z2, Z8
 	VPADDQ       Z8, Z3, Z3
-	VPMULUDQ     Z4, Z6, Z4
+	VPMULUDQ     Z6, Z4, Z4
 	VPSRLQ       $0x20, Z2, Z2
 	VPADDQ       Z2, Z4, Z2
 	VPSRLQ       $0x20, Z3, Z4
 	VPADDQ       Z4, Z2, Z2
-	VPANDQ       Z0, Z3, Z3
-	VPANDQ       Z0, Z7, Z4
-	VPADDQ       Z3, Z4, Z4
-	VPSLLQ       $0x20, Z4, Z6
-	VPSUBQ       Z3, Z6, Z3
-	VPCMPUQ      $0x01, Z4, Z0, K1
-	VPADDQ       Z0, Z3, K1, Z3
-	VPSUBQ       Z3, Z2, Z4
-	VPCMPUQ      $0x01, Z3, Z2, K1
-	VPSUBQ       Z0, Z4, K1, Z4
-	VPUNPCKLQDQ  Z4, Z5, Z2
-	VPUNPCKHQDQ  Z4, Z5, Z3
-	VMOVDQU64    Z2, (AX)
-	VMOVDQU64    Z3, 64(AX)
+	VPSLLQ       $0x20, Z7, Z4
+	VPMULUDQ     Z0, Z3, Z3
+	VPSUBQ       Z4, Z2, Z6
+	VPCMPUQ      $0x01, Z4, Z2, K1
+	VPSUBQ       Z0, Z6, K1, Z6
+	VPSUBQ       Z3, Z6, Z2
+	VPCMPUQ      $0x01, Z3, Z6, K1
+	VPSUBQ       Z0, Z2, K1, Z2
+	VPUNPCKLQDQ  Z2, Z5, Z3
+	VPUNPCKHQDQ  Z2, Z5, Z2
+	VMOVDQU64    Z3, (AX)
+	VMOVDQU64    Z2, 64(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+64, CX
 	SUBQ         $0x01, DX
@@ -13862,26 +13802,26 @@ l504:
 	VBROADCASTI64X4 32(CX), Z7
 	VPERMD          Z6, Z1, Z6
 	VPERMD          Z7, Z1, Z7
-	VPSHUFD         $0xf5, Z6, Z8
-	VPSHUFD         $0xf5, Z7, Z9
-	VPSHUFD         $0xf5, Z2, Z10
-	VPSHUFD         $0xf5, Z3, Z11
+	VPSHUFD         $0xf5, Z2, Z8
+	VPSHUFD         $0xf5, Z3, Z9
+	VPSHUFD         $0xf5, Z6, Z10
+	VPSHUFD         $0xf5, Z7, Z11
 	VPMULUDQ        Z6, Z2, Z12
 	VPMULUDQ        Z7, Z3, Z13
-	VPMULUDQ        Z6, Z10, Z6
-	VPMULUDQ        Z7, Z11, Z7
+	VPMULUDQ        Z6, Z8, Z6
+	VPMULUDQ        Z7, Z9, Z7
 	VPSRLQ          $0x20, Z12, Z14
 	VPSRLQ          $0x20, Z13, Z15
 	VPADDQ          Z14, Z6, Z6
 	VPADDQ          Z15, Z7, Z7
-	VPMULUDQ        Z8, Z2, Z2
-	VPMULUDQ        Z9, Z3, Z3
+	VPMULUDQ        Z10, Z2, Z2
+	VPMULUDQ        Z11, Z3, Z3
 	VPANDQ          Z0, Z6, Z14
 	VPANDQ          Z0, Z7, Z15
 	VPADDQ          Z14, Z2, Z2
 	VPADDQ          Z15, Z3, Z3
-	VPMULUDQ        Z8, Z10, Z8
-	VPMULUDQ        Z9, Z11, Z9
+	VPMULUDQ        Z10, Z8, Z8
+	VPMULUDQ        Z11, Z9, Z9
 	VPSRLQ          $0x20, Z6, Z6
 	VPSRLQ          $0x20, Z7, Z7
 	VPADDQ          Z6, Z8, Z6
@@ -13890,38 +13830,34 @@ l504:
 	VPSRLQ          $0x20, Z3, Z9
 	VPADDQ          Z8, Z6, Z6
 	VPADDQ          Z9, Z7, Z7
-	VPANDQ          Z0, Z2, Z2
-	VPANDQ          Z0, Z3, Z3
-	VPANDQ          Z0, Z12, Z8
-	VPANDQ          Z0, Z13, Z9
-	VPADDQ          Z2, Z8, Z8
-	VPADDQ          Z3, Z9, Z9
-	VPSLLQ          $0x20, Z8, Z10
-	VPSLLQ          $0x20, Z9, Z11
-	VPSUBQ          Z2, Z10, Z2
-	VPSUBQ          Z3, Z11, Z3
-	VPCMPUQ         $0x01, Z8, Z0, K1
-	VPCMPUQ         $0x01, Z9, Z0, K2
-	VPADDQ          Z0, Z2, K1, Z2
-	VPADDQ          Z0, Z3, K2, Z3
-	VPSUBQ          Z2, Z6, Z8
-	VPSUBQ          Z3, Z7, Z9
-	VPCMPUQ         $0x01, Z2, Z6, K1
-	VPCMPUQ         $0x01, Z3, Z7, K2
-	VPSUBQ          Z0, Z8, K1, Z8
-	VPSUBQ          Z0, Z9, K2, Z9
+	VPSLLQ          $0x20, Z12, Z8
+	VPSLLQ          $0x20, Z13, Z9
+	VPMULUDQ        Z0, Z2, Z2
+	VPMULUDQ        Z0, Z3, Z3
+	VPSUBQ          Z8, Z6, Z10
+	VPSUBQ          Z9, Z7, Z11
+	VPCMPUQ         $0x01, Z8, Z6, K1
+	VPCMPUQ         $0x01, Z9, Z7, K2
+	VPSUBQ          Z0, Z10, K1, Z10
+	VPSUBQ          Z0, Z11, K2, Z11
+	VPSUBQ          Z2, Z10, Z6
+	VPSUBQ          Z3, Z11, Z7
+	VPCMPUQ         $0x01, Z2, Z10, K1
+	VPCMPUQ         $0x01, Z3, Z11, K2
+	VPSUBQ          Z0, Z6, K1, Z6
+	VPSUBQ          Z0, Z7, K2, Z7
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z2
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z3
-	VPERMI2D        Z8, Z4, Z2
-	VPERMI2D        Z9, Z5, Z3
-	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z6
-	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z7
-	VPERMI2D        Z8, Z4, Z6
-	VPERMI2D        Z9, Z5, Z7
+	VPERMI2D        Z6, Z4, Z2
+	VPERMI2D        Z7, Z5, Z3
+	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z8
+	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z9
+	VPERMI2D        Z6, Z4, Z8
+	VPERMI2D        Z7, Z5, Z9
 	VMOVDQU64       Z2, (AX)
 	VMOVDQU64       Z3, 128(AX)
-	VMOVDQU64       Z6, 64(AX)
-	VMOVDQU64       Z7, 192(AX)
+	VMOVDQU64       Z8, 64(AX)
+	VMOVDQU64       Z9, 192(AX)
 	ADDQ            $+256, AX
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
@@ -13949,36 +13885,34 @@ l506:
 	VPSUBQ          Z0, Z2, K1, Z2
 	VBROADCASTI64X4 (CX), Z4
 	VPERMD          Z4, Z1, Z4
-	VPSHUFD         $0xf5, Z4, Z5
-	VPSHUFD         $0xf5, Z2, Z6
+	VPSHUFD         $0xf5, Z2, Z5
+	VPSHUFD         $0xf5, Z4, Z6
 	VPMULUDQ        Z4, Z2, Z7
-	VPMULUDQ        Z4, Z6, Z4
+	VPMULUDQ        Z4, Z5, Z4
 	VPSRLQ          $0x20, Z7, Z8
 	VPADDQ          Z8, Z4, Z4
-	VPMULUDQ        Z5, Z2, Z2
+	VPMULUDQ        Z6, Z2, Z2
 	VPANDQ          Z0, Z4, Z8
 	VPADDQ          Z8, Z2, Z2
-	VPMULUDQ        Z5, Z6, Z5
+	VPMULUDQ        Z6, Z5, Z5
 	VPSRLQ          $0x20, Z4, Z4
 	VPADDQ          Z4, Z5, Z4
 	VPSRLQ          $0x20, Z2, Z5
 	VPADDQ          Z5, Z4, Z4
-	VPANDQ          Z0, Z2, Z2
-	VPANDQ          Z0, Z7, Z5
-	VPADDQ          Z2, Z5, Z5
-	VPSLLQ          $0x20, Z5, Z6
-	VPSUBQ          Z2, Z6, Z2
-	VPCMPUQ         $0x01, Z5, Z0, K1
-	VPADDQ          Z0, Z2, K1, Z2
-	VPSUBQ          Z2, Z4, Z5
-	VPCMPUQ         $0x01, Z2, Z4, K1
-	VPSUBQ          Z0, Z5, K1, Z5
+	VPSLLQ          $0x20, Z7, Z5
+	VPMULUDQ        Z0, Z2, Z2
+	VPSUBQ          Z5, Z4, Z6
+	VPCMPUQ         $0x01, Z5, Z4, K1
+	VPSUBQ          Z0, Z6, K1, Z6
+	VPSUBQ          Z2, Z6, Z4
+	VPCMPUQ         $0x01, Z2, Z6, K1
+	VPSUBQ          Z0, Z4, K1, Z4
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z2
-	VPERMI2D        Z5, Z3, Z2
-	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z4
-	VPERMI2D        Z5, Z3, Z4
+	VPERMI2D        Z4, Z3, Z2
+	VMOVDQU64       exchange16x1AVX512<>+0(SB), Z5
+	VPERMI2D        Z4, Z3, Z5
 	VMOVDQU64       Z2, (AX)
-	VMOVDQU64       Z4, 64(AX)
+	VMOVDQU64       Z5, 64(AX)
 	ADDQ            $+128, AX
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
@@ -14025,26 +13959,26 @@ l509:
 	VBROADCASTI32X4 16(CX), Z7
 	VPERMD          Z6, Z1, Z6
 	VPERMD          Z7, Z1, Z7
-	VPSHUFD         $0xf5, Z6, Z8
-	VPSHUFD         $0xf5, Z7, Z9
-	VPSHUFD         $0xf5, Z2, Z10
-	VPSHUFD         $0xf5, Z3, Z11
+	VPSHUFD         $0xf5, Z2, Z8
+	VPSHUFD         $0xf5, Z3, Z9
+	VPSHUFD         $0xf5, Z6, Z10
+	VPSHUFD         $0xf5, Z7, Z11
 	VPMULUDQ        Z6, Z2, Z12
 	VPMULUDQ        Z7, Z3, Z13
-	VPMULUDQ        Z6, Z10, Z6
-	VPMULUDQ        Z7, Z11, Z7
+	VPMULUDQ        Z6, Z8, Z6
+	VPMULUDQ        Z7, Z9, Z7
 	VPSRLQ          $0x20, Z12, Z14
 	VPSRLQ          $0x20, Z13, Z15
 	VPADDQ          Z14, Z6, Z6
 	VPADDQ          Z15, Z7, Z7
-	VPMULUDQ        Z8, Z2, Z2
-	VPMULUDQ        Z9, Z3, Z3
+	VPMULUDQ        Z10, Z2, Z2
+	VPMULUDQ        Z11, Z3, Z3
 	VPANDQ          Z0, Z6, Z14
 	VPANDQ          Z0, Z7, Z15
 	VPADDQ          Z14, Z2, Z2
 	VPADDQ          Z15, Z3, Z3
-	VPMULUDQ        Z8, Z10, Z8
-	VPMULUDQ        Z9, Z11, Z9
+	VPMULUDQ        Z10, Z8, Z8
+	VPMULUDQ        Z11, Z9, Z9
 	VPSRLQ          $0x20, Z6, Z6
 	VPSRLQ          $0x20, Z7, Z7
 	VPADDQ          Z6, Z8, Z6
@@ -14053,38 +13987,34 @@ l509:
 	VPSRLQ          $0x20, Z3, Z9
 	VPADDQ          Z8, Z6, Z6
 	VPADDQ          Z9, Z7, Z7
-	VPANDQ          Z0, Z2, Z2
-	VPANDQ          Z0, Z3, Z3
-	VPANDQ          Z0, Z12, Z8
-	VPANDQ          Z0, Z13, Z9
-	VPADDQ          Z2, Z8, Z8
-	VPADDQ          Z3, Z9, Z9
-	VPSLLQ          $0x20, Z8, Z10
-	VPSLLQ          $0x20, Z9, Z11
-	VPSUBQ          Z2, Z10, Z2
-	VPSUBQ          Z3, Z11, Z3
-	VPCMPUQ         $0x01, Z8, Z0, K1
-	VPCMPUQ         $0x01, Z9, Z0, K2
-	VPADDQ          Z0, Z2, K1, Z2
-	VPADDQ          Z0, Z3, K2, Z3
-	VPSUBQ          Z2, Z6, Z8
-	VPSUBQ          Z3, Z7, Z9
-	VPCMPUQ         $0x01, Z2, Z6, K1
-	VPCMPUQ         $0x01, Z3, Z7, K2
-	VPSUBQ          Z0, Z8, K1, Z8
-	VPSUBQ          Z0, Z9, K2, Z9
+	VPSLLQ          $0x20, Z12, Z8
+	VPSLLQ          $0x20, Z13, Z9
+	VPMULUDQ        Z0, Z2, Z2
+	VPMULUDQ        Z0, Z3, Z3
+	VPSUBQ          Z8, Z6, Z10
+	VPSUBQ          Z9, Z7, Z11
+	VPCMPUQ         $0x01, Z8, Z6, K1
+	VPCMPUQ         $0x01, Z9, Z7, K2
+	VPSUBQ          Z0, Z10, K1, Z10
+	VPSUBQ          Z0, Z11, K2, Z11
+	VPSUBQ          Z2, Z10, Z6
+	VPSUBQ          Z3, Z11, Z7
+	VPCMPUQ         $0x01, Z2, Z10, K1
+	VPCMPUQ         $0x01, Z3, Z11, K2
+	VPSUBQ          Z0, Z6, K1, Z6
+	VPSUBQ          Z0, Z7, K2, Z7
 	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z2
 	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z3
-	VPERMI2D        Z8, Z4, Z2
-	VPERMI2D        Z9, Z5, Z3
-	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z6
-	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z7
-	VPERMI2D        Z8, Z4, Z6
-	VPERMI2D        Z9, Z5, Z7
+	VPERMI2D        Z6, Z4, Z2
+	VPERMI2D        Z7, Z5, Z3
+	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z8
+	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z9
+	VPERMI2D        Z6, Z4, Z8
+	VPERMI2D        Z7, Z5, Z9
 	VMOVDQU64       Z2, (AX)
 	VMOVDQU64       Z3, 128(AX)
-	VMOVDQU64       Z6, 64(AX)
-	VMOVDQU64       Z7, 192(AX)
+	VMOVDQU64       Z8, 64(AX)
+	VMOVDQU64       Z9, 192(AX)
 	ADDQ            $+256, AX
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
@@ -14112,36 +14042,34 @@ l511:
 	VPSUBQ          Z0, Z2, K1, Z2
 	VBROADCASTI32X4 (CX), Z4
 	VPERMD          Z4, Z1, Z4
-	VPSHUFD         $0xf5, Z4, Z5
-	VPSHUFD         $0xf5, Z2, Z6
+	VPSHUFD         $0xf5, Z2, Z5
+	VPSHUFD         $0xf5, Z4, Z6
 	VPMULUDQ        Z4, Z2, Z7
-	VPMULUDQ        Z4, Z6, Z4
+	VPMULUDQ        Z4, Z5, Z4
 	VPSRLQ          $0x20, Z7, Z8
 	VPADDQ          Z8, Z4, Z4
-	VPMULUDQ        Z5, Z2, Z2
+	VPMULUDQ        Z6, Z2, Z2
 	VPANDQ          Z0, Z4, Z8
 	VPADDQ          Z8, Z2, Z2
-	VPMULUDQ        Z5, Z6, Z5
+	VPMULUDQ        Z6, Z5, Z5
 	VPSRLQ          $0x20, Z4, Z4
 	VPADDQ          Z4, Z5, Z4
 	VPSRLQ          $0x20, Z2, Z5
 	VPADDQ          Z5, Z4, Z4
-	VPANDQ          Z0, Z2, Z2
-	VPANDQ          Z0, Z7, Z5
-	VPADDQ          Z2, Z5, Z5
-	VPSLLQ          $0x20, Z5, Z6
-	VPSUBQ          Z2, Z6, Z2
-	VPCMPUQ         $0x01, Z5, Z0, K1
-	VPADDQ          Z0, Z2, K1, Z2
-	VPSUBQ          Z2, Z4, Z5
-	VPCMPUQ         $0x01, Z2, Z4, K1
-	VPSUBQ          Z0, Z5, K1, Z5
+	VPSLLQ          $0x20, Z7, Z5
+	VPMULUDQ        Z0, Z2, Z2
+	VPSUBQ          Z5, Z4, Z6
+	VPCMPUQ         $0x01, Z5, Z4, K1
+	VPSUBQ          Z0, Z6, K1, Z6
+	VPSUBQ          Z2, Z6, Z4
+	VPCMPUQ         $0x01, Z2, Z6, K1
+	VPSUBQ          Z0, Z4, K1, Z4
 	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z2
-	VPERMI2D        Z5, Z3, Z2
-	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z4
-	VPERMI2D        Z5, Z3, Z4
+	VPERMI2D        Z4, Z3, Z2
+	VMOVDQU64       exchange32x1AVX512<>+0(SB), Z5
+	VPERMI2D        Z4, Z3, Z5
 	VMOVDQU64       Z2, (AX)
-	VMOVDQU64       Z4, 64(AX)
+	VMOVDQU64       Z5, 64(AX)
 	ADDQ            $+128, AX
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
@@ -14178,26 +14106,26 @@ l514:
 	VPSUBQ       Z0, Z6, K2, Z6
 	VPBROADCASTQ (CX), Z1
 	VPBROADCASTQ 8(CX), Z2
-	VPSHUFD      $0xf5, Z1, Z3
-	VPSHUFD      $0xf5, Z2, Z4
-	VPSHUFD      $0xf5, Z5, Z9
-	VPSHUFD      $0xf5, Z6, Z10
+	VPSHUFD      $0xf5, Z5, Z3
+	VPSHUFD      $0xf5, Z6, Z4
+	VPSHUFD      $0xf5, Z1, Z9
+	VPSHUFD      $0xf5, Z2, Z10
 	VPMULUDQ     Z1, Z5, Z11
 	VPMULUDQ     Z2, Z6, Z12
-	VPMULUDQ     Z1, Z9, Z1
-	VPMULUDQ     Z2, Z10, Z2
+	VPMULUDQ     Z1, Z3, Z1
+	VPMULUDQ     Z2, Z4, Z2
 	VPSRLQ       $0x20, Z11, Z13
 	VPSRLQ       $0x20, Z12, Z14
 	VPADDQ       Z13, Z1, Z1
 	VPADDQ       Z14, Z2, Z2
-	VPMULUDQ     Z3, Z5, Z5
-	VPMULUDQ     Z4, Z6, Z6
+	VPMULUDQ     Z9, Z5, Z5
+	VPMULUDQ     Z10, Z6, Z6
 	VPANDQ       Z0, Z1, Z13
 	VPANDQ       Z0, Z2, Z14
 	VPADDQ       Z13, Z5, Z5
 	VPADDQ       Z14, Z6, Z6
-	VPMULUDQ     Z3, Z9, Z3
-	VPMULUDQ     Z4, Z10, Z4
+	VPMULUDQ     Z9, Z3, Z3
+	VPMULUDQ     Z10, Z4, Z4
 	VPSRLQ       $0x20, Z1, Z1
 	VPSRLQ       $0x20, Z2, Z2
 	VPADDQ       Z1, Z3, Z1
@@ -14206,30 +14134,26 @@ l514:
 	VPSRLQ       $0x20, Z6, Z4
 	VPADDQ       Z3, Z1, Z1
 	VPADDQ       Z4, Z2, Z2
-	VPANDQ       Z0, Z5, Z3
-	VPANDQ       Z0, Z6, Z4
-	VPANDQ       Z0, Z11, Z5
-	VPANDQ       Z0, Z12, Z6
-	VPADDQ       Z3, Z5, Z5
-	VPADDQ       Z4, Z6, Z6
-	VPSLLQ       $0x20, Z5, Z9
-	VPSLLQ       $0x20, Z6, Z10
-	VPSUBQ       Z3, Z9, Z3
-	VPSUBQ       Z4, Z10, Z4
-	VPCMPUQ      $0x01, Z5, Z0, K1
-	VPCMPUQ      $0x01, Z6, Z0, K2
-	VPADDQ       Z0, Z3, K1, Z3
-	VPADDQ       Z0, Z4, K2, Z4
-	VPSUBQ       Z3, Z1, Z5
-	VPSUBQ       Z4, Z2, Z6
+	VPSLLQ       $0x20, Z11, Z3
+	VPSLLQ       $0x20, Z12, Z4
+	VPMULUDQ     Z0, Z5, Z5
+	VPMULUDQ     Z0, Z6, Z6
+	VPSUBQ       Z3, Z1, Z9
+	VPSUBQ       Z4, Z2, Z10
 	VPCMPUQ      $0x01, Z3, Z1, K1
 	VPCMPUQ      $0x01, Z4, Z2, K2
-	VPSUBQ       Z0, Z5, K1, Z5
-	VPSUBQ       Z0, Z6, K2, Z6
+	VPSUBQ       Z0, Z9, K1, Z9
+	VPSUBQ       Z0, Z10, K2, Z10
+	VPSUBQ       Z5, Z9, Z1
+	VPSUBQ       Z6, Z10, Z2
+	VPCMPUQ      $0x01, Z5, Z9, K1
+	VPCMPUQ      $0x01, Z6, Z10, K2
+	VPSUBQ       Z0, Z1, K1, Z1
+	VPSUBQ       Z0, Z2, K2, Z2
 	VMOVDQU64    Z7, (AX)
 	VMOVDQU64    Z8, 128(AX)
-	VMOVDQU64    Z5, 64(AX)
-	VMOVDQU64    Z6, 192(AX)
+	VMOVDQU64    Z1, 64(AX)
+	VMOVDQU64    Z2, 192(AX)
 	ADDQ         $+256, AX
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
@@ -14252,32 +14176,30 @@ l516:
 	VPCMPUQ      $0x01, Z2, Z1, K1
 	VPSUBQ       Z0, Z3, K1, Z3
 	VPBROADCASTQ (CX), Z1
-	VPSHUFD      $0xf5, Z1, Z2
-	VPSHUFD      $0xf5, Z3, Z5
+	VPSHUFD      $0xf5, Z3, Z2
+	VPSHUFD      $0xf5, Z1, Z5
 	VPMULUDQ     Z1, Z3, Z6
-	VPMULUDQ     Z1, Z5, Z1
+	VPMULUDQ     Z1, Z2, Z1
 	VPSRLQ       $0x20, Z6, Z7
 	VPADDQ       Z7, Z1, Z1
-	VPMULUDQ     Z2, Z3, Z3
+	VPMULUDQ     Z5, Z3, Z3
 	VPANDQ       Z0, Z1, Z7
 	VPADDQ       Z7, Z3, Z3
-	VPMULUDQ     Z2, Z5, Z2
+	VPMULUDQ     Z5, Z2, Z2
 	VPSRLQ       $0x20, Z1, Z1
 	VPADDQ       Z1, Z2, Z1
 	VPSRLQ       $0x20, Z3, Z2
 	VPADDQ       Z2, Z1, Z1
-	VPANDQ       Z0, Z3, Z2
-	VPANDQ       Z0, Z6, Z3
-	VPADDQ       Z2, Z3, Z3
-	VPSLLQ       $0x20, Z3, Z5
-	VPSUBQ       Z2, Z5, Z2
-	VPCMPUQ      $0x01, Z3, Z0, K1
-	VPADDQ       Z0, Z2, K1, Z2
-	VPSUBQ       Z2, Z1, Z3
+	VPSLLQ       $0x20, Z6, Z2
+	VPMULUDQ     Z0, Z3, Z3
+	VPSUBQ       Z2, Z1, Z5
 	VPCMPUQ      $0x01, Z2, Z1, K1
-	VPSUBQ       Z0, Z3, K1, Z3
+	VPSUBQ       Z0, Z5, K1, Z5
+	VPSUBQ       Z3, Z5, Z1
+	VPCMPUQ      $0x01, Z3, Z5, K1
+	VPSUBQ       Z0, Z1, K1, Z1
 	VMOVDQU64    Z4, (AX)
-	VMOVDQU64    Z3, 64(AX)
+	VMOVDQU64    Z1, 64(AX)
 	ADDQ         $+128, AX
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
@@ -14291,7 +14213,7 @@ l513:
 
 // func poseidon2Degree7GoldilocksAVX512(modulus uint64, planes *uint32, stride int, vectors int, constants *uint64, diagonal *uint64, width int, fullRounds int, partialRounds int, horizen int, positives int)
 // Requires: AVX, AVX512F
-TEXT ·poseidon2Degree7GoldilocksAVX512(SB), $4928-88
+TEXT ·poseidon2Degree7GoldilocksAVX512(SB), $8000-88
 	VPBROADCASTQ xffffffff<>+0(SB), Z0
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
@@ -14305,11 +14227,21 @@ TEXT ·poseidon2Degree7GoldilocksAVX512(SB), $4928-88
 
 l518:
 	VPBROADCASTQ (BX), Z1
-	VPSHUFD      $0xf5, Z1, Z2
-	VMOVDQU64    Z1, (SI)
+	VPMULUDQ     Z0, Z1, Z2
+	VPSRLQ       $0x20, Z1, Z3
+	VPSUBQ       Z3, Z2, Z4
+	VPCMPUQ      $0x01, Z3, Z2, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
+	VPSUBQ       Z1, Z2, Z1
+	VPSHUFD      $0xf5, Z4, Z2
+	VPSHUFD      $0xf5, Z1, Z3
+	VMOVDQU64    Z4, (SI)
 	VMOVDQU64    Z2, 64(SI)
+	VMOVDQU64    Z1, 128(SI)
+	VMOVDQU64    Z3, 192(SI)
 	ADDQ         $+8, BX
-	ADDQ         $+128, SI
+	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
 	JGE          l518
@@ -14653,10 +14585,10 @@ l534:
 	VPMULUDQ     Z6, Z6, Z14
 	VPMULUDQ     Z7, Z7, Z15
 	VPMULUDQ     Z8, Z8, Z16
-	VPMULUDQ     Z5, Z9, Z17
-	VPMULUDQ     Z6, Z10, Z18
-	VPMULUDQ     Z7, Z11, Z19
-	VPMULUDQ     Z8, Z12, Z20
+	VPMULUDQ     Z5, Z1, Z17
+	VPMULUDQ     Z6, Z2, Z18
+	VPMULUDQ     Z7, Z3, Z19
+	VPMULUDQ     Z8, Z4, Z20
 	VPSRLQ       $0x20, Z13, Z21
 	VPSRLQ       $0x20, Z14, Z22
 	VPSRLQ       $0x20, Z15, Z23
@@ -14665,10 +14597,10 @@ l534:
 	VPADDQ       Z22, Z18, Z18
 	VPADDQ       Z23, Z19, Z19
 	VPADDQ       Z24, Z20, Z20
-	VPMULUDQ     Z1, Z5, Z21
-	VPMULUDQ     Z2, Z6, Z22
-	VPMULUDQ     Z3, Z7, Z23
-	VPMULUDQ     Z4, Z8, Z24
+	VPMULUDQ     Z9, Z5, Z21
+	VPMULUDQ     Z10, Z6, Z22
+	VPMULUDQ     Z11, Z7, Z23
+	VPMULUDQ     Z12, Z8, Z24
 	VPANDQ       Z0, Z17, Z25
 	VPANDQ       Z0, Z18, Z26
 	VPANDQ       Z0, Z19, Z27
@@ -14677,10 +14609,10 @@ l534:
 	VPADDQ       Z26, Z22, Z22
 	VPADDQ       Z27, Z23, Z23
 	VPADDQ       Z28, Z24, Z24
-	VPMULUDQ     Z1, Z9, Z1
-	VPMULUDQ     Z2, Z10, Z2
-	VPMULUDQ     Z3, Z11, Z3
-	VPMULUDQ     Z4, Z12, Z4
+	VPMULUDQ     Z9, Z1, Z1
+	VPMULUDQ     Z10, Z2, Z2
+	VPMULUDQ     Z11, Z3, Z3
+	VPMULUDQ     Z12, Z4, Z4
 	VPSRLQ       $0x20, Z17, Z9
 	VPSRLQ       $0x20, Z18, Z10
 	VPSRLQ       $0x20, Z19, Z11
@@ -14697,62 +14629,54 @@ l534:
 	VPADDQ       Z10, Z2, Z2
 	VPADDQ       Z11, Z3, Z3
 	VPADDQ       Z12, Z4, Z4
-	VPANDQ       Z0, Z21, Z9
-	VPANDQ       Z0, Z22, Z10
-	VPANDQ       Z0, Z23, Z11
-	VPANDQ       Z0, Z24, Z12
-	VPANDQ       Z0, Z13, Z13
-	VPANDQ       Z0, Z14, Z14
-	VPANDQ       Z0, Z15, Z15
-	VPANDQ       Z0, Z16, Z16
-	VPADDQ       Z9, Z13, Z13
-	VPADDQ       Z10, Z14, Z14
-	VPADDQ       Z11, Z15, Z15
-	VPADDQ       Z12, Z16, Z16
-	VPSLLQ       $0x20, Z13, Z17
-	VPSLLQ       $0x20, Z14, Z18
-	VPSLLQ       $0x20, Z15, Z19
-	VPSLLQ       $0x20, Z16, Z20
-	VPSUBQ       Z9, Z17, Z9
-	VPSUBQ       Z10, Z18, Z10
-	VPSUBQ       Z11, Z19, Z11
-	VPSUBQ       Z12, Z20, Z12
-	VPCMPUQ      $0x01, Z13, Z0, K1
-	VPCMPUQ      $0x01, Z14, Z0, K2
-	VPCMPUQ      $0x01, Z15, Z0, K3
-	VPCMPUQ      $0x01, Z16, Z0, K4
-	VPADDQ       Z0, Z9, K1, Z9
-	VPADDQ       Z0, Z10, K2, Z10
-	VPADDQ       Z0, Z11, K3, Z11
-	VPADDQ       Z0, Z12, K4, Z12
-	VPSUBQ       Z9, Z1, Z13
-	VPSUBQ       Z10, Z2, Z14
-	VPSUBQ       Z11, Z3, Z15
-	VPSUBQ       Z12, Z4, Z16
+	VPSLLQ       $0x20, Z13, Z9
+	VPSLLQ       $0x20, Z14, Z10
+	VPSLLQ       $0x20, Z15, Z11
+	VPSLLQ       $0x20, Z16, Z12
+	VPMULUDQ     Z0, Z21, Z13
+	VPMULUDQ     Z0, Z22, Z14
+	VPMULUDQ     Z0, Z23, Z15
+	VPMULUDQ     Z0, Z24, Z16
+	VPSUBQ       Z9, Z1, Z17
+	VPSUBQ       Z10, Z2, Z18
+	VPSUBQ       Z11, Z3, Z19
+	VPSUBQ       Z12, Z4, Z20
 	VPCMPUQ      $0x01, Z9, Z1, K1
 	VPCMPUQ      $0x01, Z10, Z2, K2
 	VPCMPUQ      $0x01, Z11, Z3, K3
 	VPCMPUQ      $0x01, Z12, Z4, K4
-	VPSUBQ       Z0, Z13, K1, Z13
-	VPSUBQ       Z0, Z14, K2, Z14
-	VPSUBQ       Z0, Z15, K3, Z15
-	VPSUBQ       Z0, Z16, K4, Z16
-	VPSHUFD      $0xf5, Z13, Z1
-	VPSHUFD      $0xf5, Z14, Z2
-	VPSHUFD      $0xf5, Z15, Z3
-	VPSHUFD      $0xf5, Z16, Z4
+	VPSUBQ       Z0, Z17, K1, Z17
+	VPSUBQ       Z0, Z18, K2, Z18
+	VPSUBQ       Z0, Z19, K3, Z19
+	VPSUBQ       Z0, Z20, K4, Z20
+	VPSUBQ       Z13, Z17, Z1
+	VPSUBQ       Z14, Z18, Z2
+	VPSUBQ       Z15, Z19, Z3
+	VPSUBQ       Z16, Z20, Z4
+	VPCMPUQ      $0x01, Z13, Z17, K1
+	VPCMPUQ      $0x01, Z14, Z18, K2
+	VPCMPUQ      $0x01, Z15, Z19, K3
+	VPCMPUQ      $0x01, Z16, Z20, K4
+	VPSUBQ       Z0, Z1, K1, Z1
+	VPSUBQ       Z0, Z2, K2, Z2
+	VPSUBQ       Z0, Z3, K3, Z3
+	VPSUBQ       Z0, Z4, K4, Z4
 	VPSHUFD      $0xf5, Z5, Z9
 	VPSHUFD      $0xf5, Z6, Z10
 	VPSHUFD      $0xf5, Z7, Z11
 	VPSHUFD      $0xf5, Z8, Z12
-	VPMULUDQ     Z13, Z5, Z17
-	VPMULUDQ     Z14, Z6, Z18
-	VPMULUDQ     Z15, Z7, Z19
-	VPMULUDQ     Z16, Z8, Z20
-	VPMULUDQ     Z13, Z9, Z21
-	VPMULUDQ     Z14, Z10, Z22
-	VPMULUDQ     Z15, Z11, Z23
-	VPMULUDQ     Z16, Z12, Z24
+	VPSHUFD      $0xf5, Z1, Z13
+	VPSHUFD      $0xf5, Z2, Z14
+	VPSHUFD      $0xf5, Z3, Z15
+	VPSHUFD      $0xf5, Z4, Z16
+	VPMULUDQ     Z1, Z5, Z17
+	VPMULUDQ     Z2, Z6, Z18
+	VPMULUDQ     Z3, Z7, Z19
+	VPMULUDQ     Z4, Z8, Z20
+	VPMULUDQ     Z1, Z9, Z21
+	VPMULUDQ     Z2, Z10, Z22
+	VPMULUDQ     Z3, Z11, Z23
+	VPMULUDQ     Z4, Z12, Z24
 	VPSRLQ       $0x20, Z17, Z25
 	VPSRLQ       $0x20, Z18, Z26
 	VPSRLQ       $0x20, Z19, Z27
@@ -14761,10 +14685,10 @@ l534:
 	VPADDQ       Z26, Z22, Z22
 	VPADDQ       Z27, Z23, Z23
 	VPADDQ       Z28, Z24, Z24
-	VPMULUDQ     Z1, Z5, Z5
-	VPMULUDQ     Z2, Z6, Z6
-	VPMULUDQ     Z3, Z7, Z7
-	VPMULUDQ     Z4, Z8, Z8
+	VPMULUDQ     Z13, Z5, Z5
+	VPMULUDQ     Z14, Z6, Z6
+	VPMULUDQ     Z15, Z7, Z7
+	VPMULUDQ     Z16, Z8, Z8
 	VPANDQ       Z0, Z21, Z25
 	VPANDQ       Z0, Z22, Z26
 	VPANDQ       Z0, Z23, Z27
@@ -14773,82 +14697,74 @@ l534:
 	VPADDQ       Z26, Z6, Z6
 	VPADDQ       Z27, Z7, Z7
 	VPADDQ       Z28, Z8, Z8
-	VPMULUDQ     Z1, Z9, Z1
-	VPMULUDQ     Z2, Z10, Z2
-	VPMULUDQ     Z3, Z11, Z3
-	VPMULUDQ     Z4, Z12, Z4
-	VPSRLQ       $0x20, Z21, Z9
-	VPSRLQ       $0x20, Z22, Z10
-	VPSRLQ       $0x20, Z23, Z11
-	VPSRLQ       $0x20, Z24, Z12
-	VPADDQ       Z9, Z1, Z1
-	VPADDQ       Z10, Z2, Z2
-	VPADDQ       Z11, Z3, Z3
-	VPADDQ       Z12, Z4, Z4
-	VPSRLQ       $0x20, Z5, Z9
-	VPSRLQ       $0x20, Z6, Z10
-	VPSRLQ       $0x20, Z7, Z11
-	VPSRLQ       $0x20, Z8, Z12
-	VPADDQ       Z9, Z1, Z1
-	VPADDQ       Z10, Z2, Z2
-	VPADDQ       Z11, Z3, Z3
-	VPADDQ       Z12, Z4, Z4
-	VPANDQ       Z0, Z5, Z5
-	VPANDQ       Z0, Z6, Z6
-	VPANDQ       Z0, Z7, Z7
-	VPANDQ       Z0, Z8, Z8
-	VPANDQ       Z0, Z17, Z9
-	VPANDQ       Z0, Z18, Z10
-	VPANDQ       Z0, Z19, Z11
-	VPANDQ       Z0, Z20, Z12
-	VPADDQ       Z5, Z9, Z9
-	VPADDQ       Z6, Z10, Z10
-	VPADDQ       Z7, Z11, Z11
-	VPADDQ       Z8, Z12, Z12
-	VPSLLQ       $0x20, Z9, Z17
-	VPSLLQ       $0x20, Z10, Z18
-	VPSLLQ       $0x20, Z11, Z19
-	VPSLLQ       $0x20, Z12, Z20
-	VPSUBQ       Z5, Z17, Z5
-	VPSUBQ       Z6, Z18, Z6
-	VPSUBQ       Z7, Z19, Z7
-	VPSUBQ       Z8, Z20, Z8
-	VPCMPUQ      $0x01, Z9, Z0, K1
-	VPCMPUQ      $0x01, Z10, Z0, K2
-	VPCMPUQ      $0x01, Z11, Z0, K3
-	VPCMPUQ      $0x01, Z12, Z0, K4
-	VPADDQ       Z0, Z5, K1, Z5
-	VPADDQ       Z0, Z6, K2, Z6
-	VPADDQ       Z0, Z7, K3, Z7
-	VPADDQ       Z0, Z8, K4, Z8
-	VPSUBQ       Z5, Z1, Z9
-	VPSUBQ       Z6, Z2, Z10
-	VPSUBQ       Z7, Z3, Z11
-	VPSUBQ       Z8, Z4, Z12
-	VPCMPUQ      $0x01, Z5, Z1, K1
-	VPCMPUQ      $0x01, Z6, Z2, K2
-	VPCMPUQ      $0x01, Z7, Z3, K3
-	VPCMPUQ      $0x01, Z8, Z4, K4
+	VPMULUDQ     Z13, Z9, Z9
+	VPMULUDQ     Z14, Z10, Z10
+	VPMULUDQ     Z15, Z11, Z11
+	VPMULUDQ     Z16, Z12, Z12
+	VPSRLQ       $0x20, Z21, Z13
+	VPSRLQ       $0x20, Z22, Z14
+	VPSRLQ       $0x20, Z23, Z15
+	VPSRLQ       $0x20, Z24, Z16
+	VPADDQ       Z13, Z9, Z9
+	VPADDQ       Z14, Z10, Z10
+	VPADDQ       Z15, Z11, Z11
+	VPADDQ       Z16, Z12, Z12
+	VPSRLQ       $0x20, Z5, Z13
+	VPSRLQ       $0x20, Z6, Z14
+	VPSRLQ       $0x20, Z7, Z15
+	VPSRLQ       $0x20, Z8, Z16
+	VPADDQ       Z13, Z9, Z9
+	VPADDQ       Z14, Z10, Z10
+	VPADDQ       Z15, Z11, Z11
+	VPADDQ       Z16, Z12, Z12
+	VPSLLQ       $0x20, Z17, Z13
+	VPSLLQ       $0x20, Z18, Z14
+	VPSLLQ       $0x20, Z19, Z15
+	VPSLLQ       $0x20, Z20, Z16
+	VPMULUDQ     Z0, Z5, Z5
+	VPMULUDQ     Z0, Z6, Z6
+	VPMULUDQ     Z0, Z7, Z7
+	VPMULUDQ     Z0, Z8, Z8
+	VPSUBQ       Z13, Z9, Z17
+	VPSUBQ       Z14, Z10, Z18
+	VPSUBQ       Z15, Z11, Z19
+	VPSUBQ       Z16, Z12, Z20
+	VPCMPUQ      $0x01, Z13, Z9, K1
+	VPCMPUQ      $0x01, Z14, Z10, K2
+	VPCMPUQ      $0x01, Z15, Z11, K3
+	VPCMPUQ      $0x01, Z16, Z12, K4
+	VPSUBQ       Z0, Z17, K1, Z17
+	VPSUBQ       Z0, Z18, K2, Z18
+	VPSUBQ       Z0, Z19, K3, Z19
+	VPSUBQ       Z0, Z20, K4, Z20
+	VPSUBQ       Z5, Z17, Z9
+	VPSUBQ       Z6, Z18, Z10
+	VPSUBQ       Z7, Z19, Z11
+	VPSUBQ       Z8, Z20, Z12
+	VPCMPUQ      $0x01, Z5, Z17, K1
+	VPCMPUQ      $0x01, Z6, Z18, K2
+	VPCMPUQ      $0x01, Z7, Z19, K3
+	VPCMPUQ      $0x01, Z8, Z20, K4
 	VPSUBQ       Z0, Z9, K1, Z9
 	VPSUBQ       Z0, Z10, K2, Z10
 	VPSUBQ       Z0, Z11, K3, Z11
 	VPSUBQ       Z0, Z12, K4, Z12
-	VPSHUFD      $0xf5, Z13, Z1
-	VPSHUFD      $0xf5, Z14, Z2
-	VPSHUFD      $0xf5, Z15, Z3
-	VPSHUFD      $0xf5, Z16, Z4
-	VPSHUFD      $0xf5, Z13, Z5
-	VPSHUFD      $0xf5, Z14, Z6
-	VPSHUFD      $0xf5, Z15, Z7
-	VPSHUFD      $0xf5, Z16, Z8
-	VPMULUDQ     Z13, Z13, Z17
-	VPMULUDQ     Z14, Z14, Z18
-	VPMULUDQ     Z15, Z15, Z19
-	VPMULUDQ     Z16, Z16, Z20
-	VPMULUDQ     Z13, Z5, Z21
-	VPMULUDQ     Z14, Z6, Z22
-	VPMULUDQ     Z15, Z7, Z23
-	VPMULUDQ     Z16, Z8, Z24
+	VPSHUFD      $0xf5, Z1, Z5
+	VPSHUFD      $0xf5, Z2, Z6
+	VPSHUFD      $0xf5, Z3, Z7
+	VPSHUFD      $0xf5, Z4, Z8
+	VPSHUFD      $0xf5, Z1, Z13
+	VPSHUFD      $0xf5, Z2, Z14
+	VPSHUFD      $0xf5, Z3, Z15
+	VPSHUFD      $0xf5, Z4, Z16
+	VPMULUDQ     Z1, Z1, Z17
+	VPMULUDQ     Z2, Z2, Z18
+	VPMULUDQ     Z3, Z3, Z19
+	VPMULUDQ     Z4, Z4, Z20
+	VPMULUDQ     Z1, Z5, Z21
+	VPMULUDQ     Z2, Z6, Z22
+	VPMULUDQ     Z3, Z7, Z23
+	VPMULUDQ     Z4, Z8, Z24
 	VPSRLQ       $0x20, Z17, Z25
 	VPSRLQ       $0x20, Z18, Z26
 	VPSRLQ       $0x20, Z19, Z27
@@ -14857,122 +14773,114 @@ l534:
 	VPADDQ       Z26, Z22, Z22
 	VPADDQ       Z27, Z23, Z23
 	VPADDQ       Z28, Z24, Z24
-	VPMULUDQ     Z1, Z13, Z13
-	VPMULUDQ     Z2, Z14, Z14
-	VPMULUDQ     Z3, Z15, Z15
-	VPMULUDQ     Z4, Z16, Z16
+	VPMULUDQ     Z13, Z1, Z1
+	VPMULUDQ     Z14, Z2, Z2
+	VPMULUDQ     Z15, Z3, Z3
+	VPMULUDQ     Z16, Z4, Z4
 	VPANDQ       Z0, Z21, Z25
 	VPANDQ       Z0, Z22, Z26
 	VPANDQ       Z0, Z23, Z27
 	VPANDQ       Z0, Z24, Z28
-	VPADDQ       Z25, Z13, Z13
-	VPADDQ       Z26, Z14, Z14
-	VPADDQ       Z27, Z15, Z15
-	VPADDQ       Z28, Z16, Z16
-	VPMULUDQ     Z1, Z5, Z1
-	VPMULUDQ     Z2, Z6, Z2
-	VPMULUDQ     Z3, Z7, Z3
-	VPMULUDQ     Z4, Z8, Z4
-	VPSRLQ       $0x20, Z21, Z5
-	VPSRLQ       $0x20, Z22, Z6
-	VPSRLQ       $0x20, Z23, Z7
-	VPSRLQ       $0x20, Z24, Z8
-	VPADDQ       Z5, Z1, Z1
-	VPADDQ       Z6, Z2, Z2
-	VPADDQ       Z7, Z3, Z3
-	VPADDQ       Z8, Z4, Z4
-	VPSRLQ       $0x20, Z13, Z5
-	VPSRLQ       $0x20, Z14, Z6
-	VPSRLQ       $0x20, Z15, Z7
-	VPSRLQ       $0x20, Z16, Z8
-	VPADDQ       Z5, Z1, Z1
-	VPADDQ       Z6, Z2, Z2
-	VPADDQ       Z7, Z3, Z3
-	VPADDQ       Z8, Z4, Z4
-	VPANDQ       Z0, Z13, Z5
-	VPANDQ       Z0, Z14, Z6
-	VPANDQ       Z0, Z15, Z7
-	VPANDQ       Z0, Z16, Z8
-	VPANDQ       Z0, Z17, Z13
-	VPANDQ       Z0, Z18, Z14
-	VPANDQ       Z0, Z19, Z15
-	VPANDQ       Z0, Z20, Z16
-	VPADDQ       Z5, Z13, Z13
-	VPADDQ       Z6, Z14, Z14
-	VPADDQ       Z7, Z15, Z15
-	VPADDQ       Z8, Z16, Z16
-	VPSLLQ       $0x20, Z13, Z17
-	VPSLLQ       $0x20, Z14, Z18
-	VPSLLQ       $0x20, Z15, Z19
-	VPSLLQ       $0x20, Z16, Z20
-	VPSUBQ       Z5, Z17, Z5
-	VPSUBQ       Z6, Z18, Z6
-	VPSUBQ       Z7, Z19, Z7
-	VPSUBQ       Z8, Z20, Z8
-	VPCMPUQ      $0x01, Z13, Z0, K1
-	VPCMPUQ      $0x01, Z14, Z0, K2
-	VPCMPUQ      $0x01, Z15, Z0, K3
-	VPCMPUQ      $0x01, Z16, Z0, K4
-	VPADDQ       Z0, Z5, K1, Z5
-	VPADDQ       Z0, Z6, K2, Z6
-	VPADDQ       Z0, Z7, K3, Z7
-	VPADDQ       Z0, Z8, K4, Z8
-	VPSUBQ       Z5, Z1, Z13
-	VPSUBQ       Z6, Z2, Z14
-	VPSUBQ       Z7, Z3, Z15
-	VPSUBQ       Z8, Z4, Z16
-	VPCMPUQ      $0x01, Z5, Z1, K1
-	VPCMPUQ      $0x01, Z6, Z2, K2
-	VPCMPUQ      $0x01, Z7, Z3, K3
-	VPCMPUQ      $0x01, Z8, Z4, K4
-	VPSUBQ       Z0, Z13, K1, Z13
-	VPSUBQ       Z0, Z14, K2, Z14
-	VPSUBQ       Z0, Z15, K3, Z15
-	VPSUBQ       Z0, Z16, K4, Z16
-	VPSHUFD      $0xf5, Z13, Z1
-	VPSHUFD      $0xf5, Z14, Z2
-	VPSHUFD      $0xf5, Z15, Z3
-	VPSHUFD      $0xf5, Z16, Z4
-	VPSHUFD      $0xf5, Z9, Z5
-	VPSHUFD      $0xf5, Z10, Z6
-	VPSHUFD      $0xf5, Z11, Z7
-	VPSHUFD      $0xf5, Z12, Z8
-	VPMULUDQ     Z13, Z9, Z17
-	VPMULUDQ     Z14, Z10, Z18
-	VPMULUDQ     Z15, Z11, Z19
-	VPMULUDQ     Z16, Z12, Z20
-	VPMULUDQ     Z13, Z5, Z13
-	VPMULUDQ     Z14, Z6, Z14
-	VPMULUDQ     Z15, Z7, Z15
-	VPMULUDQ     Z16, Z8, Z16
+	VPADDQ       Z25, Z1, Z1
+	VPADDQ       Z26, Z2, Z2
+	VPADDQ       Z27, Z3, Z3
+	VPADDQ       Z28, Z4, Z4
+	VPMULUDQ     Z13, Z5, Z5
+	VPMULUDQ     Z14, Z6, Z6
+	VPMULUDQ     Z15, Z7, Z7
+	VPMULUDQ     Z16, Z8, Z8
+	VPSRLQ       $0x20, Z21, Z13
+	VPSRLQ       $0x20, Z22, Z14
+	VPSRLQ       $0x20, Z23, Z15
+	VPSRLQ       $0x20, Z24, Z16
+	VPADDQ       Z13, Z5, Z5
+	VPADDQ       Z14, Z6, Z6
+	VPADDQ       Z15, Z7, Z7
+	VPADDQ       Z16, Z8, Z8
+	VPSRLQ       $0x20, Z1, Z13
+	VPSRLQ       $0x20, Z2, Z14
+	VPSRLQ       $0x20, Z3, Z15
+	VPSRLQ       $0x20, Z4, Z16
+	VPADDQ       Z13, Z5, Z5
+	VPADDQ       Z14, Z6, Z6
+	VPADDQ       Z15, Z7, Z7
+	VPADDQ       Z16, Z8, Z8
+	VPSLLQ       $0x20, Z17, Z13
+	VPSLLQ       $0x20, Z18, Z14
+	VPSLLQ       $0x20, Z19, Z15
+	VPSLLQ       $0x20, Z20, Z16
+	VPMULUDQ     Z0, Z1, Z1
+	VPMULUDQ     Z0, Z2, Z2
+	VPMULUDQ     Z0, Z3, Z3
+	VPMULUDQ     Z0, Z4, Z4
+	VPSUBQ       Z13, Z5, Z17
+	VPSUBQ       Z14, Z6, Z18
+	VPSUBQ       Z15, Z7, Z19
+	VPSUBQ       Z16, Z8, Z20
+	VPCMPUQ      $0x01, Z13, Z5, K1
+	VPCMPUQ      $0x01, Z14, Z6, K2
+	VPCMPUQ      $0x01, Z15, Z7, K3
+	VPCMPUQ      $0x01, Z16, Z8, K4
+	VPSUBQ       Z0, Z17, K1, Z17
+	VPSUBQ       Z0, Z18, K2, Z18
+	VPSUBQ       Z0, Z19, K3, Z19
+	VPSUBQ       Z0, Z20, K4, Z20
+	VPSUBQ       Z1, Z17, Z5
+	VPSUBQ       Z2, Z18, Z6
+	VPSUBQ       Z3, Z19, Z7
+	VPSUBQ       Z4, Z20, Z8
+	VPCMPUQ      $0x01, Z1, Z17, K1
+	VPCMPUQ      $0x01, Z2, Z18, K2
+	VPCMPUQ      $0x01, Z3, Z19, K3
+	VPCMPUQ      $0x01, Z4, Z20, K4
+	VPSUBQ       Z0, Z5, K1, Z5
+	VPSUBQ       Z0, Z6, K2, Z6
+	VPSUBQ       Z0, Z7, K3, Z7
+	VPSUBQ       Z0, Z8, K4, Z8
+	VPSHUFD      $0xf5, Z9, Z1
+	VPSHUFD      $0xf5, Z10, Z2
+	VPSHUFD      $0xf5, Z11, Z3
+	VPSHUFD      $0xf5, Z12, Z4
+	VPSHUFD      $0xf5, Z5, Z13
+	VPSHUFD      $0xf5, Z6, Z14
+	VPSHUFD      $0xf5, Z7, Z15
+	VPSHUFD      $0xf5, Z8, Z16
+	VPMULUDQ     Z5, Z9, Z17
+	VPMULUDQ     Z6, Z10, Z18
+	VPMULUDQ     Z7, Z11, Z19
+	VPMULUDQ     Z8, Z12, Z20
+	VPMULUDQ     Z5, Z1, Z5
+	VPMULUDQ     Z6, Z2, Z6
+	VPMULUDQ     Z7, Z3, Z7
+	VPMULUDQ     Z8, Z4, Z8
 	VPSRLQ       $0x20, Z17, Z21
 	VPSRLQ       $0x20, Z18, Z22
 	VPSRLQ       $0x20, Z19, Z23
 	VPSRLQ       $0x20, Z20, Z24
-	VPADDQ       Z21, Z13, Z13
-	VPADDQ       Z22, Z14, Z14
-	VPADDQ       Z23, Z15, Z15
-	VPADDQ       Z24, Z16, Z16
-	VPMULUDQ     Z1, Z9, Z9
-	VPMULUDQ     Z2, Z10, Z10
-	VPMULUDQ     Z3, Z11, Z11
-	VPMULUDQ     Z4, Z12, Z12
-	VPANDQ       Z0, Z13, Z21
-	VPANDQ       Z0, Z14, Z22
-	VPANDQ       Z0, Z15, Z23
-	VPANDQ       Z0, Z16, Z24
+	VPADDQ       Z21, Z5, Z5
+	VPADDQ       Z22, Z6, Z6
+	VPADDQ       Z23, Z7, Z7
+	VPADDQ       Z24, Z8, Z8
+	VPMULUDQ     Z13, Z9, Z9
+	VPMULUDQ     Z14, Z10, Z10
+	VPMULUDQ     Z15, Z11, Z11
+	VPMULUDQ     Z16, Z12, Z12
+	VPANDQ       Z0, Z5, Z21
+	VPANDQ       Z0, Z6, Z22
+	VPANDQ       Z0, Z7, Z23
+	VPANDQ       Z0, Z8, Z24
 	VPADDQ       Z21, Z9, Z9
 	VPADDQ       Z22, Z10, Z10
 	VPADDQ       Z23, Z11, Z11
 	VPADDQ       Z24, Z12, Z12
-	VPMULUDQ     Z1, Z5, Z1
-	VPMULUDQ     Z2, Z6, Z2
-	VPMULUDQ     Z3, Z7, Z3
-	VPMULUDQ     Z4, Z8, Z4
-	VPSRLQ       $0x20, Z13, Z5
-	VPSRLQ       $0x20, Z14, Z6
-	VPSRLQ       $0x20, Z15, Z7
-	VPSRLQ       $0x20, Z16, Z8
+	VPMULUDQ     Z13, Z1, Z1
+	VPMULUDQ     Z14, Z2, Z2
+	VPMULUDQ     Z15, Z3, Z3
+	VPMULUDQ     Z16, Z4, Z4
+	VPSRLQ       $0x20, Z5, Z5
+	VPSRLQ       $0x20, Z6, Z6
+	VPSRLQ       $0x20, Z7, Z7
+	VPSRLQ       $0x20, Z8, Z8
 	VPADDQ       Z5, Z1, Z1
 	VPADDQ       Z6, Z2, Z2
 	VPADDQ       Z7, Z3, Z3
@@ -14985,50 +14893,42 @@ l534:
 	VPADDQ       Z6, Z2, Z2
 	VPADDQ       Z7, Z3, Z3
 	VPADDQ       Z8, Z4, Z4
-	VPANDQ       Z0, Z9, Z5
-	VPANDQ       Z0, Z10, Z6
-	VPANDQ       Z0, Z11, Z7
-	VPANDQ       Z0, Z12, Z8
-	VPANDQ       Z0, Z17, Z9
-	VPANDQ       Z0, Z18, Z10
-	VPANDQ       Z0, Z19, Z11
-	VPANDQ       Z0, Z20, Z12
-	VPADDQ       Z5, Z9, Z9
-	VPADDQ       Z6, Z10, Z10
-	VPADDQ       Z7, Z11, Z11
-	VPADDQ       Z8, Z12, Z12
-	VPSLLQ       $0x20, Z9, Z13
-	VPSLLQ       $0x20, Z10, Z14
-	VPSLLQ       $0x20, Z11, Z15
-	VPSLLQ       $0x20, Z12, Z16
-	VPSUBQ       Z5, Z13, Z5
-	VPSUBQ       Z6, Z14, Z6
-	VPSUBQ       Z7, Z15, Z7
-	VPSUBQ       Z8, Z16, Z8
-	VPCMPUQ      $0x01, Z9, Z0, K1
-	VPCMPUQ      $0x01, Z10, Z0, K2
-	VPCMPUQ      $0x01, Z11, Z0, K3
-	VPCMPUQ      $0x01, Z12, Z0, K4
-	VPADDQ       Z0, Z5, K1, Z5
-	VPADDQ       Z0, Z6, K2, Z6
-	VPADDQ       Z0, Z7, K3, Z7
-	VPADDQ       Z0, Z8, K4, Z8
-	VPSUBQ       Z5, Z1, Z9
-	VPSUBQ       Z6, Z2, Z10
-	VPSUBQ       Z7, Z3, Z11
-	VPSUBQ       Z8, Z4, Z12
+	VPSLLQ       $0x20, Z17, Z5
+	VPSLLQ       $0x20, Z18, Z6
+	VPSLLQ       $0x20, Z19, Z7
+	VPSLLQ       $0x20, Z20, Z8
+	VPMULUDQ     Z0, Z9, Z9
+	VPMULUDQ     Z0, Z10, Z10
+	VPMULUDQ     Z0, Z11, Z11
+	VPMULUDQ     Z0, Z12, Z12
+	VPSUBQ       Z5, Z1, Z13
+	VPSUBQ       Z6, Z2, Z14
+	VPSUBQ       Z7, Z3, Z15
+	VPSUBQ       Z8, Z4, Z16
 	VPCMPUQ      $0x01, Z5, Z1, K1
 	VPCMPUQ      $0x01, Z6, Z2, K2
 	VPCMPUQ      $0x01, Z7, Z3, K3
 	VPCMPUQ      $0x01, Z8, Z4, K4
-	VPSUBQ       Z0, Z9, K1, Z9
-	VPSUBQ       Z0, Z10, K2, Z10
-	VPSUBQ       Z0, Z11, K3, Z11
-	VPSUBQ       Z0, Z12, K4, Z12
-	VMOVDQU64    Z9, (R11)
-	VMOVDQU64    Z10, 64(R11)
-	VMOVDQU64    Z11, 128(R11)
-	VMOVDQU64    Z12, 192(R11)
+	VPSUBQ       Z0, Z13, K1, Z13
+	VPSUBQ       Z0, Z14, K2, Z14
+	VPSUBQ       Z0, Z15, K3, Z15
+	VPSUBQ       Z0, Z16, K4, Z16
+	VPSUBQ       Z9, Z13, Z1
+	VPSUBQ       Z10, Z14, Z2
+	VPSUBQ       Z11, Z15, Z3
+	VPSUBQ       Z12, Z16, Z4
+	VPCMPUQ      $0x01, Z9, Z13, K1
+	VPCMPUQ      $0x01, Z10, Z14, K2
+	VPCMPUQ      $0x01, Z11, Z15, K3
+	VPCMPUQ      $0x01, Z12, Z16, K4
+	VPSUBQ       Z0, Z1, K1, Z1
+	VPSUBQ       Z0, Z2, K2, Z2
+	VPSUBQ       Z0, Z3, K3, Z3
+	VPSUBQ       Z0, Z4, K4, Z4
+	VMOVDQU64    Z1, (R11)
+	VMOVDQU64    Z2, 64(R11)
+	VMOVDQU64    Z3, 128(R11)
+	VMOVDQU64    Z4, 192(R11)
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
@@ -15358,107 +15258,99 @@ l547:
 	VPSHUFD      $0xf5, Z4, Z3
 	VPSHUFD      $0xf5, Z4, Z5
 	VPMULUDQ     Z4, Z4, Z6
-	VPMULUDQ     Z4, Z5, Z7
+	VPMULUDQ     Z4, Z3, Z7
 	VPSRLQ       $0x20, Z6, Z8
 	VPADDQ       Z8, Z7, Z7
-	VPMULUDQ     Z3, Z4, Z8
+	VPMULUDQ     Z5, Z4, Z8
 	VPANDQ       Z0, Z7, Z9
 	VPADDQ       Z9, Z8, Z8
-	VPMULUDQ     Z3, Z5, Z3
+	VPMULUDQ     Z5, Z3, Z3
 	VPSRLQ       $0x20, Z7, Z5
 	VPADDQ       Z5, Z3, Z3
 	VPSRLQ       $0x20, Z8, Z5
 	VPADDQ       Z5, Z3, Z3
-	VPANDQ       Z0, Z8, Z5
-	VPANDQ       Z0, Z6, Z6
-	VPADDQ       Z5, Z6, Z6
-	VPSLLQ       $0x20, Z6, Z7
-	VPSUBQ       Z5, Z7, Z5
-	VPCMPUQ      $0x01, Z6, Z0, K1
-	VPADDQ       Z0, Z5, K1, Z5
-	VPSUBQ       Z5, Z3, Z6
+	VPSLLQ       $0x20, Z6, Z5
+	VPMULUDQ     Z0, Z8, Z6
+	VPSUBQ       Z5, Z3, Z7
 	VPCMPUQ      $0x01, Z5, Z3, K1
-	VPSUBQ       Z0, Z6, K1, Z6
-	VPSHUFD      $0xf5, Z6, Z3
+	VPSUBQ       Z0, Z7, K1, Z7
+	VPSUBQ       Z6, Z7, Z3
+	VPCMPUQ      $0x01, Z6, Z7, K1
+	VPSUBQ       Z0, Z3, K1, Z3
 	VPSHUFD      $0xf5, Z4, Z5
-	VPMULUDQ     Z6, Z4, Z7
-	VPMULUDQ     Z6, Z5, Z8
+	VPSHUFD      $0xf5, Z3, Z6
+	VPMULUDQ     Z3, Z4, Z7
+	VPMULUDQ     Z3, Z5, Z8
 	VPSRLQ       $0x20, Z7, Z9
 	VPADDQ       Z9, Z8, Z8
-	VPMULUDQ     Z3, Z4, Z4
+	VPMULUDQ     Z6, Z4, Z4
 	VPANDQ       Z0, Z8, Z9
 	VPADDQ       Z9, Z4, Z4
-	VPMULUDQ     Z3, Z5, Z3
-	VPSRLQ       $0x20, Z8, Z5
-	VPADDQ       Z5, Z3, Z3
-	VPSRLQ       $0x20, Z4, Z5
-	VPADDQ       Z5, Z3, Z3
-	VPANDQ       Z0, Z4, Z4
-	VPANDQ       Z0, Z7, Z5
-	VPADDQ       Z4, Z5, Z5
-	VPSLLQ       $0x20, Z5, Z7
-	VPSUBQ       Z4, Z7, Z4
-	VPCMPUQ      $0x01, Z5, Z0, K1
-	VPADDQ       Z0, Z4, K1, Z4
-	VPSUBQ       Z4, Z3, Z5
-	VPCMPUQ      $0x01, Z4, Z3, K1
+	VPMULUDQ     Z6, Z5, Z5
+	VPSRLQ       $0x20, Z8, Z6
+	VPADDQ       Z6, Z5, Z5
+	VPSRLQ       $0x20, Z4, Z6
+	VPADDQ       Z6, Z5, Z5
+	VPSLLQ       $0x20, Z7, Z6
+	VPMULUDQ     Z0, Z4, Z4
+	VPSUBQ       Z6, Z5, Z7
+	VPCMPUQ      $0x01, Z6, Z5, K1
+	VPSUBQ       Z0, Z7, K1, Z7
+	VPSUBQ       Z4, Z7, Z5
+	VPCMPUQ      $0x01, Z4, Z7, K1
 	VPSUBQ       Z0, Z5, K1, Z5
-	VPSHUFD      $0xf5, Z6, Z3
-	VPSHUFD      $0xf5, Z6, Z4
-	VPMULUDQ     Z6, Z6, Z7
-	VPMULUDQ     Z6, Z4, Z8
+	VPSHUFD      $0xf5, Z3, Z4
+	VPSHUFD      $0xf5, Z3, Z6
+	VPMULUDQ     Z3, Z3, Z7
+	VPMULUDQ     Z3, Z4, Z8
 	VPSRLQ       $0x20, Z7, Z9
 	VPADDQ       Z9, Z8, Z8
-	VPMULUDQ     Z3, Z6, Z6
+	VPMULUDQ     Z6, Z3, Z3
 	VPANDQ       Z0, Z8, Z9
-	VPADDQ       Z9, Z6, Z6
-	VPMULUDQ     Z3, Z4, Z3
-	VPSRLQ       $0x20, Z8, Z4
-	VPADDQ       Z4, Z3, Z3
-	VPSRLQ       $0x20, Z6, Z4
-	VPADDQ       Z4, Z3, Z3
-	VPANDQ       Z0, Z6, Z4
-	VPANDQ       Z0, Z7, Z6
-	VPADDQ       Z4, Z6, Z6
-	VPSLLQ       $0x20, Z6, Z7
-	VPSUBQ       Z4, Z7, Z4
-	VPCMPUQ      $0x01, Z6, Z0, K1
-	VPADDQ       Z0, Z4, K1, Z4
-	VPSUBQ       Z4, Z3, Z6
-	VPCMPUQ      $0x01, Z4, Z3, K1
-	VPSUBQ       Z0, Z6, K1, Z6
-	VPSHUFD      $0xf5, Z6, Z3
-	VPSHUFD      $0xf5, Z5, Z4
-	VPMULUDQ     Z6, Z5, Z7
-	VPMULUDQ     Z6, Z4, Z6
+	VPADDQ       Z9, Z3, Z3
+	VPMULUDQ     Z6, Z4, Z4
+	VPSRLQ       $0x20, Z8, Z6
+	VPADDQ       Z6, Z4, Z4
+	VPSRLQ       $0x20, Z3, Z6
+	VPADDQ       Z6, Z4, Z4
+	VPSLLQ       $0x20, Z7, Z6
+	VPMULUDQ     Z0, Z3, Z3
+	VPSUBQ       Z6, Z4, Z7
+	VPCMPUQ      $0x01, Z6, Z4, K1
+	VPSUBQ       Z0, Z7, K1, Z7
+	VPSUBQ       Z3, Z7, Z4
+	VPCMPUQ      $0x01, Z3, Z7, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPSHUFD      $0xf5, Z5, Z3
+	VPSHUFD      $0xf5, Z4, Z6
+	VPMULUDQ     Z4, Z5, Z7
+	VPMULUDQ     Z4, Z3, Z4
 	VPSRLQ       $0x20, Z7, Z8
-	VPADDQ       Z8, Z6, Z6
-	VPMULUDQ     Z3, Z5, Z5
-	VPANDQ       Z0, Z6, Z8
+	VPADDQ       Z8, Z4, Z4
+	VPMULUDQ     Z6, Z5, Z5
+	VPANDQ       Z0, Z4, Z8
 	VPADDQ       Z8, Z5, Z5
-	VPMULUDQ     Z3, Z4, Z3
-	VPSRLQ       $0x20, Z6, Z4
+	VPMULUDQ     Z6, Z3, Z3
+	VPSRLQ       $0x20, Z4, Z4
 	VPADDQ       Z4, Z3, Z3
 	VPSRLQ       $0x20, Z5, Z4
 	VPADDQ       Z4, Z3, Z3
-	VPANDQ       Z0, Z5, Z4
-	VPANDQ       Z0, Z7, Z5
-	VPADDQ       Z4, Z5, Z5
-	VPSLLQ       $0x20, Z5, Z6
-	VPSUBQ       Z4, Z6, Z4
-	VPCMPUQ      $0x01, Z5, Z0, K1
-	VPADDQ       Z0, Z4, K1, Z4
-	VPSUBQ       Z4, Z3, Z5
+	VPSLLQ       $0x20, Z7, Z4
+	VPMULUDQ     Z0, Z5, Z5
+	VPSUBQ       Z4, Z3, Z6
 	VPCMPUQ      $0x01, Z4, Z3, K1
-	VPSUBQ       Z0, Z5, K1, Z5
-	VMOVDQU64    Z5, (AX)
-	VPSUBQ       Z2, Z1, Z3
-	VPCMPUQ      $0x01, Z2, Z1, K1
+	VPSUBQ       Z0, Z6, K1, Z6
+	VPSUBQ       Z5, Z6, Z3
+	VPCMPUQ      $0x01, Z5, Z6, K1
 	VPSUBQ       Z0, Z3, K1, Z3
+	VMOVDQU64    Z3, (AX)
+	VPSUBQ       Z2, Z1, Z4
+	VPCMPUQ      $0x01, Z2, Z1, K1
+	VPSUBQ       Z0, Z4, K1, Z4
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z1
-	VPSUBQ       Z5, Z1, Z1
-	VPSUBQ       Z1, Z3, Z2
-	VPCMPUQ      $0x01, Z1, Z3, K1
+	VPSUBQ       Z3, Z1, Z1
+	VPSUBQ       Z1, Z4, Z2
+	VPCMPUQ      $0x01, Z1, Z4, K1
 	VPSUBQ       Z0, Z2, K1, Z2
 	LEAQ         1792(AX), R11
 	VPBROADCASTQ x0<>+0(SB), Z1
@@ -15475,62 +15367,52 @@ l549:
 	VPSHUFD      $0xf5, Z4, Z6
 	VPSHUFD      $0xf5, Z5, Z7
 	VPMULUDQ     (R11), Z4, Z8
-	VPMULUDQ     128(R11), Z5, Z9
-	VPMULUDQ     (R11), Z6, Z10
-	VPMULUDQ     128(R11), Z7, Z11
-	VPSRLQ       $0x20, Z8, Z12
-	VPSRLQ       $0x20, Z9, Z13
-	VPADDQ       Z12, Z10, Z10
-	VPADDQ       Z13, Z11, Z11
+	VPMULUDQ     256(R11), Z5, Z9
 	VPMULUDQ     64(R11), Z4, Z4
-	VPMULUDQ     192(R11), Z5, Z5
-	VPANDQ       Z0, Z10, Z12
-	VPANDQ       Z0, Z11, Z13
-	VPADDQ       Z12, Z4, Z4
-	VPADDQ       Z13, Z5, Z5
-	VPMULUDQ     64(R11), Z6, Z6
-	VPMULUDQ     192(R11), Z7, Z7
-	VPSRLQ       $0x20, Z10, Z10
-	VPSRLQ       $0x20, Z11, Z11
-	VPADDQ       Z10, Z6, Z6
-	VPADDQ       Z11, Z7, Z7
-	VPSRLQ       $0x20, Z4, Z10
-	VPSRLQ       $0x20, Z5, Z11
-	VPADDQ       Z10, Z6, Z6
-	VPADDQ       Z11, Z7, Z7
-	VPANDQ       Z0, Z4, Z4
-	VPANDQ       Z0, Z5, Z5
+	VPMULUDQ     320(R11), Z5, Z5
+	VPSRLQ       $0x20, Z8, Z10
+	VPSRLQ       $0x20, Z9, Z11
+	VPADDQ       Z10, Z4, Z4
+	VPADDQ       Z11, Z5, Z5
+	VPMULUDQ     128(R11), Z6, Z10
+	VPMULUDQ     384(R11), Z7, Z11
 	VPANDQ       Z0, Z8, Z8
 	VPANDQ       Z0, Z9, Z9
-	VPADDQ       Z4, Z8, Z8
-	VPADDQ       Z5, Z9, Z9
-	VPSLLQ       $0x20, Z8, Z10
-	VPSLLQ       $0x20, Z9, Z11
-	VPSUBQ       Z4, Z10, Z4
-	VPSUBQ       Z5, Z11, Z5
-	VPCMPUQ      $0x01, Z8, Z0, K1
-	VPCMPUQ      $0x01, Z9, Z0, K2
-	VPADDQ       Z0, Z4, K1, Z4
-	VPADDQ       Z0, Z5, K2, Z5
-	VPSUBQ       Z4, Z6, Z8
-	VPSUBQ       Z5, Z7, Z9
-	VPCMPUQ      $0x01, Z4, Z6, K1
-	VPCMPUQ      $0x01, Z5, Z7, K2
-	VPSUBQ       Z0, Z8, K1, Z8
-	VPSUBQ       Z0, Z9, K2, Z9
-	VPBROADCASTQ xffffffff00000001<>+0(SB), Z4
-	VPSUBQ       Z2, Z4, Z4
-	VPSUBQ       Z4, Z8, Z5
-	VPSUBQ       Z4, Z9, Z6
+	VPADDQ       Z8, Z10, Z8
+	VPADDQ       Z9, Z11, Z9
+	VPMULUDQ     192(R11), Z6, Z6
+	VPMULUDQ     448(R11), Z7, Z7
+	VPSRLQ       $0x20, Z8, Z10
+	VPSRLQ       $0x20, Z9, Z11
+	VPADDQ       Z10, Z6, Z6
+	VPADDQ       Z11, Z7, Z7
+	VPMULUDQ     Z0, Z8, Z8
+	VPMULUDQ     Z0, Z9, Z9
+	VPSUBQ       Z4, Z8, Z10
+	VPSUBQ       Z5, Z9, Z11
 	VPCMPUQ      $0x01, Z4, Z8, K1
-	VPCMPUQ      $0x01, Z4, Z9, K2
-	VPSUBQ       Z0, Z5, K1, Z5
-	VPSUBQ       Z0, Z6, K2, Z6
-	VMOVDQU64    Z5, (R12)
-	VMOVDQU64    Z6, 64(R12)
+	VPCMPUQ      $0x01, Z5, Z9, K2
+	VPSUBQ       Z0, Z10, K1, Z10
+	VPSUBQ       Z0, Z11, K2, Z11
+	VPSUBQ       Z6, Z10, Z4
+	VPSUBQ       Z7, Z11, Z5
+	VPCMPUQ      $0x01, Z6, Z10, K1
+	VPCMPUQ      $0x01, Z7, Z11, K2
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPSUBQ       Z0, Z5, K2, Z5
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z6
+	VPSUBQ       Z2, Z6, Z6
+	VPSUBQ       Z6, Z4, Z7
+	VPSUBQ       Z6, Z5, Z8
+	VPCMPUQ      $0x01, Z6, Z4, K1
+	VPCMPUQ      $0x01, Z6, Z5, K2
+	VPSUBQ       Z0, Z7, K1, Z7
+	VPSUBQ       Z0, Z8, K2, Z8
+	VMOVDQU64    Z7, (R12)
+	VMOVDQU64    Z8, 64(R12)
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z4
-	VPSUBQ       Z5, Z4, Z5
-	VPSUBQ       Z6, Z4, Z4
+	VPSUBQ       Z7, Z4, Z5
+	VPSUBQ       Z8, Z4, Z4
 	VPSUBQ       Z5, Z3, Z6
 	VPSUBQ       Z4, Z1, Z7
 	VPCMPUQ      $0x01, Z5, Z3, K1
@@ -15539,7 +15421,7 @@ l549:
 	VPSUBQ       Z0, Z7, K2, Z7
 	VMOVDQU64    Z6, Z3
 	VMOVDQU64    Z7, Z1
-	ADDQ         $+256, R11
+	ADDQ         $+512, R11
 	ADDQ         $+128, R12
 	SUBQ         $0x02, R13
 	CMPQ         R13, $0x02

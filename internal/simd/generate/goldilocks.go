@@ -71,20 +71,39 @@ func (f *goldilocks) addAndSub(x, y vector) (vector, vector) {
 	return f.difference(x, f.negated(y)), f.difference(x, f.biased(y))
 }
 
-func (f *goldilocks) prepare(w vector) factor { return factor{w, f.high(w)} }
-func (f *goldilocks) mul(x, y vector) vector  { return f.scale(x, f.prepare(y)) }
+// subBoth returns x - y - z. A biased number less a plain one is biased, so the first difference is ready for the second.
+func (f *goldilocks) subBoth(x, y, z vector) vector {
+	x = f.biased(x)
+	return f.difference(f.correct(VPSUBQ, f.op(VPSUBQ, x, y), x, f.biased(y)), f.biased(z))
+}
 
-// scale is Montgomery's product. With x w = a + 2^32 b + 2^64 h, and since 2^-32 = 1 - 2^32,
-// x w / 2^64 = h - (2^32 (a + b) - b). The bracket is below p once a carry out of a + b is taken as epsilon.
+// timesEpsilon returns that of the lower word, which is below p. Since 2^-32 = -epsilon, it is minus that word over 2^32.
+func (f *goldilocks) timesEpsilon(x vector) vector { return f.op(VPMULUDQ, x, f.epsilon) }
+
+// mul is Montgomery's product. With x y = a + 2^32 b + 2^64 h, and since 2^-64 = -2^32, x y / 2^64 = h - 2^32 a - epsilon b.
+func (f *goldilocks) mul(x, y vector) vector {
+	xHigh, yHigh := f.high(x), f.high(y)
+	a := f.op(VPMULUDQ, x, y)
+	cross := f.op(VPADDQ, f.op(VPMULUDQ, xHigh, y), f.upper(a))
+	b := f.op(VPADDQ, f.op(VPMULUDQ, x, yHigh), f.lower(cross))
+	h := f.op(VPADDQ, f.op(VPADDQ, f.op(VPMULUDQ, xHigh, yHigh), f.upper(cross)), f.upper(b))
+	return f.subBoth(h, f.op(VPSLLQ, a, number(32)), f.timesEpsilon(b))
+}
+
+// prepare returns the words of u = -w / 2^32 and of v = -w.
+func (f *goldilocks) prepare(w vector) factor {
+	u, v := f.sub(f.timesEpsilon(w), f.upper(w)), f.biased(f.negated(w))
+	return factor{u, f.high(u), v, f.high(v)}
+}
+
+// scale needs one division by 2^32, not two. The words of x give x0 u + x1 v = a + 2^32 (s + t), with s and t below p.
+// That is -x w / 2^32, so x w / 2^64 = epsilon a - s - t.
 func (f *goldilocks) scale(x vector, w factor) vector {
-	xHigh := f.high(x)
-	first := f.op(VPMULUDQ, x, w[0])
-	second := f.op(VPADDQ, f.op(VPMULUDQ, xHigh, w[0]), f.upper(first))
-	third := f.op(VPADDQ, f.op(VPMULUDQ, x, w[1]), f.lower(second))
-	h := f.op(VPADDQ, f.op(VPADDQ, f.op(VPMULUDQ, xHigh, w[1]), f.upper(second)), f.upper(third))
-	b := f.lower(third)
-	sum := f.op(VPADDQ, f.lower(first), b)
-	return f.sub(h, f.correct(VPADDQ, f.op(VPSUBQ, f.op(VPSLLQ, sum, number(32)), b), f.epsilon, sum))
+	xHigh, first := f.high(x), f.op(VPMULUDQ, x, w[0])
+	s := f.op(VPADDQ, f.op(VPMULUDQ, x, w[1]), f.upper(first))
+	a := f.op(VPADDQ, f.op(VPMULUDQ, xHigh, w[2]), f.lower(first))
+	t := f.op(VPADDQ, f.op(VPMULUDQ, xHigh, w[3]), f.upper(a))
+	return f.subBoth(f.timesEpsilon(a), s, t)
 }
 
 func (f *goldilocks) products(x, y vector) [][]vector {

@@ -50,7 +50,10 @@ type field interface {
 	ways() int
 }
 
-type factor [2]vector
+// A factor has up to factorVectors parts.
+type factor []vector
+
+const factorVectors = 4
 
 // A generator writes the functions of one field, in one instruction set.
 type generator struct {

@@ -28,10 +28,18 @@ func (p permutation) prepareDiagonal(prepare func(entry Mem) factor) {
 	from, to := pointer("diagonal"), walk(p.diagonal)
 	countDown(clone(p.width), 1, func() {
 		w := prepare(from)
-		p.store(places(to, p.bytes, 2), slices.Concat(w[0], w[1]))
+		p.store(places(to, p.bytes, len(w)), slices.Concat(w...))
 		advance(8, from)
-		advance(2*p.bytes, to)
+		advance(factorVectors*p.bytes, to)
 	})
+}
+
+// prepared returns the places of n lanes' factors, from lane i on.
+func (p permutation) prepared(diagonal Mem, i, n int) (w factor) {
+	for part := range factorVectors {
+		w = append(w, places(diagonal.Offset((i*factorVectors+part)*p.bytes), factorVectors*p.bytes, n))
+	}
+	return w
 }
 
 // partialRounds each apply the S-box to lane 0, and then set x[i] to d[i] x[i] + sum(x).
@@ -45,10 +53,10 @@ func (p permutation) partialRounds() {
 		total, d, n := p.add(p.sub(sum, before), after), walk(p.diagonal), p.ways()
 		sums := p.load(slices.Repeat(p.constant(0), n))
 		p.eachLane(n, func(lanes vector) {
-			y := p.add(p.scale(p.load(lanes), factor{places(d, 2*p.bytes, n), places(d.Offset(p.bytes), 2*p.bytes, n)}), total)
+			y := p.add(p.scale(p.load(lanes), p.prepared(d, 0, n)), total)
 			p.store(lanes, y)
 			p.store(sums, p.add(sums, y))
-			advance(2*n*p.bytes, d)
+			advance(n*factorVectors*p.bytes, d)
 		})
 		for ; len(sums) > 1; sums = sums[1:] {
 			p.store(sums[1:2], p.add(sums[:1], sums[1:2]))
@@ -71,7 +79,7 @@ func (p permutation) plonky3Rounds(f *monty31) {
 		p.store(first, p.sBox(next, p.nextConstants(1), p.degree))
 		lane, k, d := walk(p.lanes), pointer("diagonal"), walk(p.diagonal)
 		halved := func(i int) vector {
-			return f.halve(p.load(vector{lane.Offset(i * p.bytes)}), k.Offset(8*i), factor{{d.Offset(2 * i * p.bytes)}, {d.Offset((2*i + 1) * p.bytes)}})
+			return f.halve(p.load(vector{lane.Offset(i * p.bytes)}), k.Offset(8*i), p.prepared(d, i, 1))
 		}
 		x := func(i int) vector { return p.load(lanes[i : i+1]) }
 		double := func(x vector) vector { return p.add(x, x) }
@@ -97,7 +105,7 @@ func (p permutation) plonky3Rounds(f *monty31) {
 				p.store(rest, p.add(rest, set(lane.Offset(fixed*p.bytes), join(total, halved(fixed)))))
 				advance(p.bytes, lane)
 				advance(8, k)
-				advance(2*p.bytes, d)
+				advance(factorVectors*p.bytes, d)
 			})
 		}
 	})

@@ -20,12 +20,12 @@ type permutation struct {
 
 	lanes    Mem
 	sums     Mem // what the last external layer has yet to add to each lane of a group of four
-	diagonal Mem // a prepared factor for each lane
+	diagonal Mem // room for a prepared factor for each lane
 }
 
 func (g generator) poseidon2(degree int) {
 	g.function(fmt.Sprint("poseidon2Degree", degree), "planes *uint32, stride, vectors int, constants, diagonal *uint64, width, fullRounds, partialRounds, horizen, positives int)")
-	room := g.room(3*maxWidth + 4)
+	room := g.room((1+factorVectors)*maxWidth + 4)
 	p := permutation{generator: g, degree: degree, width: integer("width"), horizen: integer("horizen"), constants: Mem{Base: GP64()},
 		lanes: room, sums: room.Offset(maxWidth * g.bytes), diagonal: room.Offset((maxWidth + 4) * g.bytes)}
 	p.byDiagonal(

@@ -25,16 +25,16 @@ func LoopsOf(f *algebra.Prime) []Loops {
 	if f.Words == 2 {
 		return supported([]Loops{
 			{"AVX512", 16, addGoldilocksAVX512, subGoldilocksAVX512, mulGoldilocksAVX512, scaleGoldilocksAVX512, addScaledGoldilocksAVX512, dotGoldilocksAVX512,
-				Butterflies{splitLongGoldilocksAVX512, splitShortGoldilocksAVX512}, Butterflies{mergeLongGoldilocksAVX512, mergeShortGoldilocksAVX512}, binomialGoldilocksAVX512},
+				Butterflies{splitLongGoldilocksAVX512, splitShortGoldilocksAVX512}, Butterflies{mergeLongGoldilocksAVX512, mergeShortGoldilocksAVX512}, addAndSubGoldilocksAVX512, binomialGoldilocksAVX512},
 			{"AVX2", 8, addGoldilocksAVX2, subGoldilocksAVX2, mulGoldilocksAVX2, scaleGoldilocksAVX2, addScaledGoldilocksAVX2, dotGoldilocksAVX2,
-				Butterflies{splitLongGoldilocksAVX2, splitShortGoldilocksAVX2}, Butterflies{mergeLongGoldilocksAVX2, mergeShortGoldilocksAVX2}, binomialGoldilocksAVX2},
+				Butterflies{splitLongGoldilocksAVX2, splitShortGoldilocksAVX2}, Butterflies{mergeLongGoldilocksAVX2, mergeShortGoldilocksAVX2}, addAndSubGoldilocksAVX2, binomialGoldilocksAVX2},
 		})
 	}
 	return supported([]Loops{
 		{"AVX512", 16, addMonty31AVX512, subMonty31AVX512, mulMonty31AVX512, scaleMonty31AVX512, addScaledMonty31AVX512, dotMonty31AVX512,
-			Butterflies{splitLongMonty31AVX512, splitShortMonty31AVX512}, Butterflies{mergeLongMonty31AVX512, mergeShortMonty31AVX512}, binomialMonty31AVX512},
+			Butterflies{splitLongMonty31AVX512, splitShortMonty31AVX512}, Butterflies{mergeLongMonty31AVX512, mergeShortMonty31AVX512}, addAndSubMonty31AVX512, binomialMonty31AVX512},
 		{"AVX2", 8, addMonty31AVX2, subMonty31AVX2, mulMonty31AVX2, scaleMonty31AVX2, addScaledMonty31AVX2, dotMonty31AVX2,
-			Butterflies{splitLongMonty31AVX2, splitShortMonty31AVX2}, Butterflies{mergeLongMonty31AVX2, mergeShortMonty31AVX2}, binomialMonty31AVX2},
+			Butterflies{splitLongMonty31AVX2, splitShortMonty31AVX2}, Butterflies{mergeLongMonty31AVX2, mergeShortMonty31AVX2}, addAndSubMonty31AVX2, binomialMonty31AVX2},
 	})
 }
 

@@ -40,7 +40,9 @@ type Loops struct {
 	// Dot returns the sum of the integer products of up to 2^24 elements. Digit j counts 2^(32 j) times.
 	Dot          func(modulus uint64, x, y *uint32, vectors int) (digits [4]uint64)
 	Split, Merge Butterflies // the second is transposed
-	Binomial     Binomial
+	// AddAndSub does the butterflies whose factor is 1.
+	AddAndSub func(modulus uint64, low, high *uint32, vectors int)
+	Binomial  Binomial
 }
 
 // Poseidon2 permutes states that lie side by side, with a plane for each lane. The planes are stride bytes apart.

@@ -18,6 +18,8 @@ func dotMonty31AVX2(modulus uint64, x *uint32, y *uint32, vectors int) (digits [
 
 func binomialMonty31AVX2(modulus uint64, w uint64, z *uint32, x *uint32, y *uint32, vectors int, yStep int, terms *[3][4]uint32)
 
+func addAndSubMonty31AVX2(modulus uint64, low *uint32, high *uint32, vectors int)
+
 func splitLongMonty31AVX2(modulus uint64, low *uint32, high *uint32, factors *uint32, blocks int, vectors int)
 
 func splitShortMonty31AVX2(modulus uint64, x *uint32, factors *uint32, pairs int, halfBytes int)
@@ -43,6 +45,8 @@ func addScaledGoldilocksAVX2(modulus uint64, k uint64, z *uint32, x *uint32, y *
 func dotGoldilocksAVX2(modulus uint64, x *uint32, y *uint32, vectors int) (digits [4]uint64)
 
 func binomialGoldilocksAVX2(modulus uint64, w uint64, z *uint32, x *uint32, y *uint32, vectors int, yStep int, terms *[3][4]uint32)
+
+func addAndSubGoldilocksAVX2(modulus uint64, low *uint32, high *uint32, vectors int)
 
 func splitLongGoldilocksAVX2(modulus uint64, low *uint32, high *uint32, factors *uint32, blocks int, vectors int)
 
@@ -70,6 +74,8 @@ func dotMonty31AVX512(modulus uint64, x *uint32, y *uint32, vectors int) (digits
 
 func binomialMonty31AVX512(modulus uint64, w uint64, z *uint32, x *uint32, y *uint32, vectors int, yStep int, terms *[3][4]uint32)
 
+func addAndSubMonty31AVX512(modulus uint64, low *uint32, high *uint32, vectors int)
+
 func splitLongMonty31AVX512(modulus uint64, low *uint32, high *uint32, factors *uint32, blocks int, vectors int)
 
 func splitShortMonty31AVX512(modulus uint64, x *uint32, factors *uint32, pairs int, halfBytes int)
@@ -95,6 +101,8 @@ func addScaledGoldilocksAVX512(modulus uint64, k uint64, z *uint32, x *uint32, y
 func dotGoldilocksAVX512(modulus uint64, x *uint32, y *uint32, vectors int) (digits [4]uint64)
 
 func binomialGoldilocksAVX512(modulus uint64, w uint64, z *uint32, x *uint32, y *uint32, vectors int, yStep int, terms *[3][4]uint32)
+
+func addAndSubGoldilocksAVX512(modulus uint64, low *uint32, high *uint32, vectors int)
 
 func splitLongGoldilocksAVX512(modulus uint64, low *uint32, high *uint32, factors *uint32, blocks int, vectors int)
 

@@ -591,6 +591,39 @@ l24:
 	VZEROUPPER
 	RET
 
+// func addAndSubMonty31AVX2(modulus uint64, low *uint32, high *uint32, vectors int)
+// Requires: AVX, AVX2
+TEXT ·addAndSubMonty31AVX2(SB), $0-32
+	VPBROADCASTQ modulus+0(FP), Y0
+	VPSHUFD      $0x00, Y0, Y1
+	VPSHUFD      $0xf5, Y0, Y0
+	MOVQ         low+8(FP), AX
+	MOVQ         high+16(FP), CX
+	MOVQ         vectors+24(FP), DX
+	CMPQ         DX, $0x01
+	JL           l26
+
+l25:
+	VMOVDQU (AX), Y0
+	VMOVDQU (CX), Y2
+	VPADDD  Y2, Y0, Y3
+	VPSUBD  Y1, Y3, Y4
+	VPMINUD Y4, Y3, Y3
+	VPSUBD  Y2, Y0, Y0
+	VPADDD  Y1, Y0, Y2
+	VPMINUD Y2, Y0, Y0
+	VMOVDQU Y3, (AX)
+	VMOVDQU Y0, (CX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	SUBQ    $0x01, DX
+	CMPQ    DX, $0x01
+	JGE     l25
+
+l26:
+	VZEROUPPER
+	RET
+
 // func splitLongMonty31AVX2(modulus uint64, low *uint32, high *uint32, factors *uint32, blocks int, vectors int)
 // Requires: AVX, AVX2
 TEXT ·splitLongMonty31AVX2(SB), $0-48
@@ -604,9 +637,9 @@ TEXT ·splitLongMonty31AVX2(SB), $0-48
 	IMUL3Q       $0x20, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l26
+	JL           l28
 
-l25:
+l27:
 	VPBROADCASTD (DX), Y2
 	VPBROADCASTQ x0<>+0(SB), Y3
 	VPSUBD       Y2, Y3, Y3
@@ -617,9 +650,9 @@ l25:
 	VPSHUFD      $0xf5, Y2, Y2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l28
+	JL           l30
 
-l27:
+l29:
 	VMOVDQU  (AX), Y4
 	VMOVDQU  32(AX), Y5
 	VMOVDQU  (CX), Y6
@@ -664,13 +697,13 @@ l27:
 	ADDQ     $+64, CX
 	SUBQ     $0x02, R8
 	CMPQ     R8, $0x02
-	JGE      l27
+	JGE      l29
 
-l28:
+l30:
 	CMPQ R8, $0x01
-	JL   l30
+	JL   l32
 
-l29:
+l31:
 	VMOVDQU  (AX), Y4
 	VMOVDQU  (CX), Y5
 	VPSHUFD  $0xf5, Y5, Y6
@@ -695,17 +728,17 @@ l29:
 	ADDQ     $+32, CX
 	SUBQ     $0x01, R8
 	CMPQ     R8, $0x01
-	JGE      l29
+	JGE      l31
 
-l30:
+l32:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+4, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l25
+	JGE  l27
 
-l26:
+l28:
 	VZEROUPPER
 	RET
 
@@ -720,12 +753,12 @@ TEXT ·splitShortMonty31AVX2(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x04
-	JNE          l31
+	JNE          l33
 	VMOVDQU      factors1x4AVX2<>+0(SB), Y2
 	CMPQ         DX, $0x02
-	JL           l33
+	JL           l35
 
-l32:
+l34:
 	VMOVDQU  (AX), Y3
 	VMOVDQU  64(AX), Y4
 	VMOVDQU  32(AX), Y5
@@ -798,13 +831,13 @@ l32:
 	ADDQ     $+64, CX
 	SUBQ     $0x02, DX
 	CMPQ     DX, $0x02
-	JGE      l32
+	JGE      l34
 
-l33:
+l35:
 	CMPQ DX, $0x01
-	JL   l35
+	JL   l37
 
-l34:
+l36:
 	VMOVDQU  (AX), Y3
 	VMOVDQU  32(AX), Y4
 	VPSLLQ   $0x20, Y4, Y5
@@ -843,17 +876,17 @@ l34:
 	ADDQ     $+32, CX
 	SUBQ     $0x01, DX
 	CMPQ     DX, $0x01
-	JGE      l34
-
-l35:
-l31:
-	CMPQ    BX, $0x08
-	JNE     l36
-	VMOVDQU factors1x8AVX2<>+0(SB), Y2
-	CMPQ    DX, $0x02
-	JL      l38
+	JGE      l36
 
 l37:
+l33:
+	CMPQ    BX, $0x08
+	JNE     l38
+	VMOVDQU factors1x8AVX2<>+0(SB), Y2
+	CMPQ    DX, $0x02
+	JL      l40
+
+l39:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        64(AX), Y4
 	VMOVDQU        32(AX), Y5
@@ -918,13 +951,13 @@ l37:
 	ADDQ           $+32, CX
 	SUBQ           $0x02, DX
 	CMPQ           DX, $0x02
-	JGE            l37
+	JGE            l39
 
-l38:
+l40:
 	CMPQ DX, $0x01
-	JL   l40
+	JL   l42
 
-l39:
+l41:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        32(AX), Y4
 	VPUNPCKLQDQ    Y4, Y3, Y5
@@ -959,17 +992,17 @@ l39:
 	ADDQ           $+16, CX
 	SUBQ           $0x01, DX
 	CMPQ           DX, $0x01
-	JGE            l39
-
-l40:
-l36:
-	CMPQ    BX, $0x10
-	JNE     l41
-	VMOVDQU factors1x16AVX2<>+0(SB), Y2
-	CMPQ    DX, $0x02
-	JL      l43
+	JGE            l41
 
 l42:
+l38:
+	CMPQ    BX, $0x10
+	JNE     l43
+	VMOVDQU factors1x16AVX2<>+0(SB), Y2
+	CMPQ    DX, $0x02
+	JL      l45
+
+l44:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      64(AX), Y4
 	VMOVDQU      32(AX), Y5
@@ -1034,13 +1067,13 @@ l42:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l42
+	JGE          l44
 
-l43:
+l45:
 	CMPQ DX, $0x01
-	JL   l45
+	JL   l47
 
-l44:
+l46:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      32(AX), Y4
 	VPERM2I128   $0x20, Y4, Y3, Y5
@@ -1075,17 +1108,17 @@ l44:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l44
-
-l45:
-l41:
-	CMPQ    BX, $0x20
-	JNE     l46
-	VMOVDQU factors1x32AVX2<>+0(SB), Y2
-	CMPQ    DX, $0x02
-	JL      l48
+	JGE          l46
 
 l47:
+l43:
+	CMPQ    BX, $0x20
+	JNE     l48
+	VMOVDQU factors1x32AVX2<>+0(SB), Y2
+	CMPQ    DX, $0x02
+	JL      l50
+
+l49:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      64(AX), Y3
 	VMOVDQU      32(AX), Y4
@@ -1140,13 +1173,13 @@ l47:
 	ADDQ         $+8, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l47
+	JGE          l49
 
-l48:
+l50:
 	CMPQ DX, $0x01
-	JL   l50
+	JL   l52
 
-l49:
+l51:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      32(AX), Y3
 	VPBROADCASTD (CX), Y4
@@ -1176,10 +1209,10 @@ l49:
 	ADDQ         $+4, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l49
+	JGE          l51
 
-l50:
-l46:
+l52:
+l48:
 	VZEROUPPER
 	RET
 
@@ -1236,9 +1269,9 @@ TEXT ·mergeLongMonty31AVX2(SB), $0-48
 	IMUL3Q       $0x20, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l52
+	JL           l54
 
-l51:
+l53:
 	VPBROADCASTD (DX), Y2
 	VPBROADCASTQ x0<>+0(SB), Y3
 	VPSUBD       Y2, Y3, Y3
@@ -1249,9 +1282,9 @@ l51:
 	VPSHUFD      $0xf5, Y2, Y2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l54
+	JL           l56
 
-l53:
+l55:
 	VMOVDQU  (AX), Y4
 	VMOVDQU  32(AX), Y5
 	VMOVDQU  (CX), Y6
@@ -1296,13 +1329,13 @@ l53:
 	ADDQ     $+64, CX
 	SUBQ     $0x02, R8
 	CMPQ     R8, $0x02
-	JGE      l53
+	JGE      l55
 
-l54:
+l56:
 	CMPQ R8, $0x01
-	JL   l56
+	JL   l58
 
-l55:
+l57:
 	VMOVDQU  (AX), Y4
 	VMOVDQU  (CX), Y5
 	VPADDD   Y5, Y4, Y6
@@ -1327,17 +1360,17 @@ l55:
 	ADDQ     $+32, CX
 	SUBQ     $0x01, R8
 	CMPQ     R8, $0x01
-	JGE      l55
+	JGE      l57
 
-l56:
+l58:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+4, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l51
+	JGE  l53
 
-l52:
+l54:
 	VZEROUPPER
 	RET
 
@@ -1352,12 +1385,12 @@ TEXT ·mergeShortMonty31AVX2(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x04
-	JNE          l57
+	JNE          l59
 	VMOVDQU      factors1x4AVX2<>+0(SB), Y2
 	CMPQ         DX, $0x02
-	JL           l59
+	JL           l61
 
-l58:
+l60:
 	VMOVDQU  (AX), Y3
 	VMOVDQU  64(AX), Y4
 	VMOVDQU  32(AX), Y5
@@ -1430,13 +1463,13 @@ l58:
 	ADDQ     $+64, CX
 	SUBQ     $0x02, DX
 	CMPQ     DX, $0x02
-	JGE      l58
+	JGE      l60
 
-l59:
+l61:
 	CMPQ DX, $0x01
-	JL   l61
+	JL   l63
 
-l60:
+l62:
 	VMOVDQU  (AX), Y3
 	VMOVDQU  32(AX), Y4
 	VPSLLQ   $0x20, Y4, Y5
@@ -1475,17 +1508,17 @@ l60:
 	ADDQ     $+32, CX
 	SUBQ     $0x01, DX
 	CMPQ     DX, $0x01
-	JGE      l60
-
-l61:
-l57:
-	CMPQ    BX, $0x08
-	JNE     l62
-	VMOVDQU factors1x8AVX2<>+0(SB), Y2
-	CMPQ    DX, $0x02
-	JL      l64
+	JGE      l62
 
 l63:
+l59:
+	CMPQ    BX, $0x08
+	JNE     l64
+	VMOVDQU factors1x8AVX2<>+0(SB), Y2
+	CMPQ    DX, $0x02
+	JL      l66
+
+l65:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        64(AX), Y4
 	VMOVDQU        32(AX), Y5
@@ -1550,13 +1583,13 @@ l63:
 	ADDQ           $+32, CX
 	SUBQ           $0x02, DX
 	CMPQ           DX, $0x02
-	JGE            l63
+	JGE            l65
 
-l64:
+l66:
 	CMPQ DX, $0x01
-	JL   l66
+	JL   l68
 
-l65:
+l67:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        32(AX), Y4
 	VPUNPCKLQDQ    Y4, Y3, Y5
@@ -1591,17 +1624,17 @@ l65:
 	ADDQ           $+16, CX
 	SUBQ           $0x01, DX
 	CMPQ           DX, $0x01
-	JGE            l65
-
-l66:
-l62:
-	CMPQ    BX, $0x10
-	JNE     l67
-	VMOVDQU factors1x16AVX2<>+0(SB), Y2
-	CMPQ    DX, $0x02
-	JL      l69
+	JGE            l67
 
 l68:
+l64:
+	CMPQ    BX, $0x10
+	JNE     l69
+	VMOVDQU factors1x16AVX2<>+0(SB), Y2
+	CMPQ    DX, $0x02
+	JL      l71
+
+l70:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      64(AX), Y4
 	VMOVDQU      32(AX), Y5
@@ -1666,13 +1699,13 @@ l68:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l68
+	JGE          l70
 
-l69:
+l71:
 	CMPQ DX, $0x01
-	JL   l71
+	JL   l73
 
-l70:
+l72:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      32(AX), Y4
 	VPERM2I128   $0x20, Y4, Y3, Y5
@@ -1707,17 +1740,17 @@ l70:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l70
-
-l71:
-l67:
-	CMPQ    BX, $0x20
-	JNE     l72
-	VMOVDQU factors1x32AVX2<>+0(SB), Y2
-	CMPQ    DX, $0x02
-	JL      l74
+	JGE          l72
 
 l73:
+l69:
+	CMPQ    BX, $0x20
+	JNE     l74
+	VMOVDQU factors1x32AVX2<>+0(SB), Y2
+	CMPQ    DX, $0x02
+	JL      l76
+
+l75:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      64(AX), Y3
 	VMOVDQU      32(AX), Y4
@@ -1772,13 +1805,13 @@ l73:
 	ADDQ         $+8, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l73
+	JGE          l75
 
-l74:
+l76:
 	CMPQ DX, $0x01
-	JL   l76
+	JL   l78
 
-l75:
+l77:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      32(AX), Y3
 	VPADDD       Y3, Y2, Y4
@@ -1808,10 +1841,10 @@ l75:
 	ADDQ         $+4, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l75
+	JGE          l77
 
-l76:
-l72:
+l78:
+l74:
 	VZEROUPPER
 	RET
 
@@ -1827,14 +1860,14 @@ TEXT ·poseidon2Degree3Monty31AVX2(SB), $4000-88
 	MOVQ         horizen+72(FP), DX
 	MOVQ         positives+80(FP), BX
 	CMPQ         BX, $0x00
-	JNE          l77
+	JNE          l79
 	MOVQ         diagonal+40(FP), BX
 	LEAQ         896(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l80
+	JL           l82
 
-l79:
+l81:
 	VPBROADCASTD (BX), Y2
 	VPBROADCASTQ x0<>+0(SB), Y3
 	VPSUBD       Y2, Y3, Y3
@@ -1849,19 +1882,19 @@ l79:
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l79
+	JGE          l81
 
-l80:
-	JMP l78
+l82:
+	JMP l80
 
-l77:
+l79:
 	MOVQ diagonal+40(FP), BX
 	LEAQ 896(AX), SI
 	MOVQ CX, DI
 	CMPQ DI, $0x01
-	JL   l82
+	JL   l84
 
-l81:
+l83:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Y2
 	VPSLLD       (BX), Y2, Y3
 	VPXOR        Y2, Y3, Y2
@@ -1872,36 +1905,36 @@ l81:
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l81
+	JGE          l83
 
-l82:
-l78:
+l84:
+l80:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l84
+	JL   l86
 
-l83:
+l85:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l86
+	JL   l88
 
-l85:
+l87:
 	VMOVDQU (BX), Y2
 	VMOVDQU Y2, (R9)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l85
+	JGE     l87
 
-l86:
+l88:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l87
+	JNE          l89
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -1910,9 +1943,9 @@ l86:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l89
+	JL           l91
 
-l88:
+l90:
 	VMOVDQU (R9), Y6
 	VMOVDQU 32(R9), Y7
 	VMOVDQU 64(R9), Y8
@@ -1973,17 +2006,17 @@ l88:
 	ADDQ    $+128, R9
 	SUBQ    $0x04, R10
 	CMPQ    R10, $0x04
-	JGE     l88
+	JGE     l90
 
-l89:
+l91:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l87:
+l89:
 	CMPQ         DX, $0x01
-	JNE          l90
+	JNE          l92
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -1992,9 +2025,9 @@ l87:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l92
+	JL           l94
 
-l91:
+l93:
 	VMOVDQU (R9), Y6
 	VMOVDQU 32(R9), Y7
 	VMOVDQU 64(R9), Y8
@@ -2064,31 +2097,31 @@ l91:
 	ADDQ    $+128, R9
 	SUBQ    $0x04, R10
 	CMPQ    R10, $0x04
-	JGE     l91
+	JGE     l93
 
-l92:
+l94:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l90:
+l92:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l94
-
-l93:
-	MOVQ fullRounds+56(FP), R10
-	CMPQ R10, $0x02
 	JL   l96
 
 l95:
-	LEAQ (AX), R11
-	MOVQ CX, R12
-	CMPQ R12, $0x04
+	MOVQ fullRounds+56(FP), R10
+	CMPQ R10, $0x02
 	JL   l98
 
 l97:
+	LEAQ (AX), R11
+	MOVQ CX, R12
+	CMPQ R12, $0x04
+	JL   l100
+
+l99:
 	VMOVDQU      (R11), Y2
 	VMOVDQU      32(R11), Y3
 	VMOVDQU      768(AX), Y4
@@ -2218,11 +2251,11 @@ l97:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l97
+	JGE          l99
 
-l98:
+l100:
 	CMPQ         DX, $0x00
-	JNE          l99
+	JNE          l101
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -2231,9 +2264,9 @@ l98:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l101
+	JL           l103
 
-l100:
+l102:
 	VMOVDQU (R11), Y6
 	VMOVDQU 32(R11), Y7
 	VMOVDQU 64(R11), Y8
@@ -2294,17 +2327,17 @@ l100:
 	ADDQ    $+128, R11
 	SUBQ    $0x04, R12
 	CMPQ    R12, $0x04
-	JGE     l100
+	JGE     l102
 
-l101:
+l103:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l99:
+l101:
 	CMPQ         DX, $0x01
-	JNE          l102
+	JNE          l104
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -2313,9 +2346,9 @@ l99:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l104
+	JL           l106
 
-l103:
+l105:
 	VMOVDQU (R11), Y6
 	VMOVDQU 32(R11), Y7
 	VMOVDQU 64(R11), Y8
@@ -2385,26 +2418,26 @@ l103:
 	ADDQ    $+128, R11
 	SUBQ    $0x04, R12
 	CMPQ    R12, $0x04
-	JGE     l103
+	JGE     l105
 
-l104:
+l106:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l102:
+l104:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l95
+	JGE  l97
 
-l96:
+l98:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l106
+	JL   l108
 
-l105:
+l107:
 	VMOVDQU (R10), Y2
 	VMOVDQU 32(R10), Y3
 	VMOVDQU 768(AX), Y4
@@ -2432,21 +2465,21 @@ l105:
 	ADDQ    $+128, R10
 	SUBQ    $0x04, R11
 	CMPQ    R11, $0x04
-	JGE     l105
+	JGE     l107
 
-l106:
+l108:
 	CMPQ         R9, $0x02
-	JNE          l107
+	JNE          l109
 	MOVQ         positives+80(FP), R10
 	CMPQ         R10, $0x00
-	JNE          l108
+	JNE          l110
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l111
+	JL           l113
 
-l110:
+l112:
 	VMOVDQU (R10), Y3
 	VPADDD  Y3, Y2, Y2
 	VPSUBD  Y1, Y2, Y3
@@ -2455,14 +2488,14 @@ l110:
 	ADDQ    $+32, R10
 	SUBQ    $0x01, R11
 	CMPQ    R11, $0x01
-	JGE     l110
+	JGE     l112
 
-l111:
+l113:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l113
+	JL   l115
 
-l112:
+l114:
 	VMOVDQU      (AX), Y3
 	VPBROADCASTD (BX), Y4
 	ADDQ         $+8, BX
@@ -2504,9 +2537,9 @@ l112:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l115
+	JL           l117
 
-l114:
+l116:
 	VMOVDQU  (R12), Y5
 	VMOVDQU  32(R12), Y6
 	VPSHUFD  $0xf5, Y5, Y7
@@ -2549,9 +2582,9 @@ l114:
 	ADDQ     $+64, R12
 	SUBQ     $0x02, R13
 	CMPQ     R13, $0x02
-	JGE      l114
+	JGE      l116
 
-l115:
+l117:
 	VPADDD  Y3, Y4, Y2
 	VPSUBD  Y1, Y2, Y3
 	VPMINUD Y3, Y2, Y2
@@ -2559,19 +2592,19 @@ l115:
 	VMOVDQU Y3, Y2
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l112
+	JGE     l114
 
-l113:
-	JMP l109
+l115:
+	JMP l111
 
-l108:
+l110:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l117
+	JL           l119
 
-l116:
+l118:
 	VPADDD  (R10), Y2, Y2
 	VPSUBD  Y1, Y2, Y3
 	VPMINUD Y3, Y2, Y2
@@ -2579,9 +2612,9 @@ l116:
 	ADDQ    $+32, R10
 	SUBQ    $0x01, R11
 	CMPQ    R11, $0x01
-	JGE     l116
+	JGE     l118
 
-l117:
+l119:
 	VPSUBD       (AX), Y2, Y2
 	VPADDD       Y1, Y2, Y3
 	VPMINUD      Y3, Y2, Y2
@@ -2615,9 +2648,9 @@ l117:
 	VPMINUD      Y4, Y3, Y3
 	MOVQ         partialRounds+64(FP), R10
 	CMPQ         R10, $0x01
-	JL           l119
+	JL           l121
 
-l118:
+l120:
 	VPADDD       Y3, Y2, Y4
 	VPSUBD       Y1, Y4, Y5
 	VPMINUD      Y5, Y4, Y4
@@ -2761,9 +2794,9 @@ l118:
 	SUBQ         R14, R15
 	SUBQ         $0x09, R15
 	CMPQ         R14, $0x01
-	JL           l121
+	JL           l123
 
-l120:
+l122:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
 	VPAND   1152(R13), Y5, Y5
@@ -2784,13 +2817,13 @@ l120:
 	ADDQ    $+128, R13
 	SUBQ    $0x01, R14
 	CMPQ    R14, $0x01
-	JGE     l120
+	JGE     l122
 
-l121:
+l123:
 	CMPQ R15, $0x01
-	JL   l123
+	JL   l125
 
-l122:
+l124:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
 	VPAND   1152(R13), Y5, Y5
@@ -2811,51 +2844,51 @@ l122:
 	ADDQ    $+128, R13
 	SUBQ    $0x01, R15
 	CMPQ    R15, $0x01
-	JGE     l122
+	JGE     l124
 
-l123:
+l125:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
-	JGE  l118
+	JGE  l120
 
-l119:
+l121:
 	ADDQ $-8, BX
 
-l109:
+l111:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, 768(AX)
 	VMOVDQU      Y2, 800(AX)
 	VMOVDQU      Y2, 832(AX)
 	VMOVDQU      Y2, 864(AX)
 
-l107:
+l109:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l93
+	JGE  l95
 
-l94:
+l96:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l125
+	JL   l127
 
-l124:
+l126:
 	VMOVDQU (R9), Y2
 	VMOVDQU Y2, (BX)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l124
+	JGE     l126
 
-l125:
+l127:
 	ADDQ $+32, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l83
+	JGE  l85
 
-l84:
+l86:
 	VZEROUPPER
 	RET
 
@@ -2875,14 +2908,14 @@ TEXT ·poseidon2Degree7Monty31AVX2(SB), $4000-88
 	MOVQ         horizen+72(FP), DX
 	MOVQ         positives+80(FP), BX
 	CMPQ         BX, $0x00
-	JNE          l126
+	JNE          l128
 	MOVQ         diagonal+40(FP), BX
 	LEAQ         896(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l129
+	JL           l131
 
-l128:
+l130:
 	VPBROADCASTD (BX), Y2
 	VPBROADCASTQ x0<>+0(SB), Y3
 	VPSUBD       Y2, Y3, Y3
@@ -2897,19 +2930,19 @@ l128:
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l128
+	JGE          l130
 
-l129:
-	JMP l127
+l131:
+	JMP l129
 
-l126:
+l128:
 	MOVQ diagonal+40(FP), BX
 	LEAQ 896(AX), SI
 	MOVQ CX, DI
 	CMPQ DI, $0x01
-	JL   l131
+	JL   l133
 
-l130:
+l132:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Y2
 	VPSLLD       (BX), Y2, Y3
 	VPXOR        Y2, Y3, Y2
@@ -2920,36 +2953,36 @@ l130:
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l130
+	JGE          l132
 
-l131:
-l127:
+l133:
+l129:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l133
+	JL   l135
 
-l132:
+l134:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l135
+	JL   l137
 
-l134:
+l136:
 	VMOVDQU (BX), Y2
 	VMOVDQU Y2, (R9)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l134
+	JGE     l136
 
-l135:
+l137:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l136
+	JNE          l138
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -2958,9 +2991,9 @@ l135:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l138
+	JL           l140
 
-l137:
+l139:
 	VMOVDQU (R9), Y6
 	VMOVDQU 32(R9), Y7
 	VMOVDQU 64(R9), Y8
@@ -3021,17 +3054,17 @@ l137:
 	ADDQ    $+128, R9
 	SUBQ    $0x04, R10
 	CMPQ    R10, $0x04
-	JGE     l137
+	JGE     l139
 
-l138:
+l140:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l136:
+l138:
 	CMPQ         DX, $0x01
-	JNE          l139
+	JNE          l141
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -3040,9 +3073,9 @@ l136:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l141
+	JL           l143
 
-l140:
+l142:
 	VMOVDQU (R9), Y6
 	VMOVDQU 32(R9), Y7
 	VMOVDQU 64(R9), Y8
@@ -3112,31 +3145,31 @@ l140:
 	ADDQ    $+128, R9
 	SUBQ    $0x04, R10
 	CMPQ    R10, $0x04
-	JGE     l140
+	JGE     l142
 
-l141:
+l143:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l139:
+l141:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l143
-
-l142:
-	MOVQ fullRounds+56(FP), R10
-	CMPQ R10, $0x02
 	JL   l145
 
 l144:
-	LEAQ (AX), R11
-	MOVQ CX, R12
-	CMPQ R12, $0x04
+	MOVQ fullRounds+56(FP), R10
+	CMPQ R10, $0x02
 	JL   l147
 
 l146:
+	LEAQ (AX), R11
+	MOVQ CX, R12
+	CMPQ R12, $0x04
+	JL   l149
+
+l148:
 	VMOVDQU      (R11), Y2
 	VMOVDQU      32(R11), Y3
 	VMOVDQU      768(AX), Y4
@@ -3346,11 +3379,11 @@ l146:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l146
+	JGE          l148
 
-l147:
+l149:
 	CMPQ         DX, $0x00
-	JNE          l148
+	JNE          l150
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -3359,9 +3392,9 @@ l147:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l150
+	JL           l152
 
-l149:
+l151:
 	VMOVDQU (R11), Y6
 	VMOVDQU 32(R11), Y7
 	VMOVDQU 64(R11), Y8
@@ -3422,17 +3455,17 @@ l149:
 	ADDQ    $+128, R11
 	SUBQ    $0x04, R12
 	CMPQ    R12, $0x04
-	JGE     l149
+	JGE     l151
 
-l150:
+l152:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l148:
+l150:
 	CMPQ         DX, $0x01
-	JNE          l151
+	JNE          l153
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -3441,9 +3474,9 @@ l148:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l153
+	JL           l155
 
-l152:
+l154:
 	VMOVDQU (R11), Y6
 	VMOVDQU 32(R11), Y7
 	VMOVDQU 64(R11), Y8
@@ -3513,26 +3546,26 @@ l152:
 	ADDQ    $+128, R11
 	SUBQ    $0x04, R12
 	CMPQ    R12, $0x04
-	JGE     l152
+	JGE     l154
 
-l153:
+l155:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l151:
+l153:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l144
+	JGE  l146
 
-l145:
+l147:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l155
+	JL   l157
 
-l154:
+l156:
 	VMOVDQU (R10), Y2
 	VMOVDQU 32(R10), Y3
 	VMOVDQU 768(AX), Y4
@@ -3560,21 +3593,21 @@ l154:
 	ADDQ    $+128, R10
 	SUBQ    $0x04, R11
 	CMPQ    R11, $0x04
-	JGE     l154
+	JGE     l156
 
-l155:
+l157:
 	CMPQ         R9, $0x02
-	JNE          l156
+	JNE          l158
 	MOVQ         positives+80(FP), R10
 	CMPQ         R10, $0x00
-	JNE          l157
+	JNE          l159
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l160
+	JL           l162
 
-l159:
+l161:
 	VMOVDQU (R10), Y3
 	VPADDD  Y3, Y2, Y2
 	VPSUBD  Y1, Y2, Y3
@@ -3583,14 +3616,14 @@ l159:
 	ADDQ    $+32, R10
 	SUBQ    $0x01, R11
 	CMPQ    R11, $0x01
-	JGE     l159
+	JGE     l161
 
-l160:
+l162:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l162
+	JL   l164
 
-l161:
+l163:
 	VMOVDQU      (AX), Y3
 	VPBROADCASTD (BX), Y4
 	ADDQ         $+8, BX
@@ -3652,9 +3685,9 @@ l161:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l164
+	JL           l166
 
-l163:
+l165:
 	VMOVDQU  (R12), Y5
 	VMOVDQU  32(R12), Y6
 	VPSHUFD  $0xf5, Y5, Y7
@@ -3697,9 +3730,9 @@ l163:
 	ADDQ     $+64, R12
 	SUBQ     $0x02, R13
 	CMPQ     R13, $0x02
-	JGE      l163
+	JGE      l165
 
-l164:
+l166:
 	VPADDD  Y3, Y4, Y2
 	VPSUBD  Y1, Y2, Y3
 	VPMINUD Y3, Y2, Y2
@@ -3707,19 +3740,19 @@ l164:
 	VMOVDQU Y3, Y2
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l161
+	JGE     l163
 
-l162:
-	JMP l158
+l164:
+	JMP l160
 
-l157:
+l159:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l166
+	JL           l168
 
-l165:
+l167:
 	VPADDD  (R10), Y2, Y2
 	VPSUBD  Y1, Y2, Y3
 	VPMINUD Y3, Y2, Y2
@@ -3727,9 +3760,9 @@ l165:
 	ADDQ    $+32, R10
 	SUBQ    $0x01, R11
 	CMPQ    R11, $0x01
-	JGE     l165
+	JGE     l167
 
-l166:
+l168:
 	VPSUBD       (AX), Y2, Y2
 	VPADDD       Y1, Y2, Y3
 	VPMINUD      Y3, Y2, Y2
@@ -3783,9 +3816,9 @@ l166:
 	VPMINUD      Y4, Y3, Y3
 	MOVQ         partialRounds+64(FP), R10
 	CMPQ         R10, $0x01
-	JL           l168
+	JL           l170
 
-l167:
+l169:
 	VPADDD       Y3, Y2, Y4
 	VPSUBD       Y1, Y4, Y5
 	VPMINUD      Y5, Y4, Y4
@@ -3949,9 +3982,9 @@ l167:
 	SUBQ         R14, R15
 	SUBQ         $0x09, R15
 	CMPQ         R14, $0x01
-	JL           l170
+	JL           l172
 
-l169:
+l171:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
 	VPAND   1152(R13), Y5, Y5
@@ -3972,13 +4005,13 @@ l169:
 	ADDQ    $+128, R13
 	SUBQ    $0x01, R14
 	CMPQ    R14, $0x01
-	JGE     l169
+	JGE     l171
 
-l170:
+l172:
 	CMPQ R15, $0x01
-	JL   l172
+	JL   l174
 
-l171:
+l173:
 	VMOVDQU 288(R11), Y5
 	VPSRLD  72(R12), Y5, Y6
 	VPAND   1152(R13), Y5, Y5
@@ -3999,51 +4032,51 @@ l171:
 	ADDQ    $+128, R13
 	SUBQ    $0x01, R15
 	CMPQ    R15, $0x01
-	JGE     l171
+	JGE     l173
 
-l172:
+l174:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
-	JGE  l167
+	JGE  l169
 
-l168:
+l170:
 	ADDQ $-8, BX
 
-l158:
+l160:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, 768(AX)
 	VMOVDQU      Y2, 800(AX)
 	VMOVDQU      Y2, 832(AX)
 	VMOVDQU      Y2, 864(AX)
 
-l156:
+l158:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l142
+	JGE  l144
 
-l143:
+l145:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l174
+	JL   l176
 
-l173:
+l175:
 	VMOVDQU (R9), Y2
 	VMOVDQU Y2, (BX)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l173
+	JGE     l175
 
-l174:
+l176:
 	ADDQ $+32, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l132
+	JGE  l134
 
-l133:
+l135:
 	VZEROUPPER
 	RET
 
@@ -4057,9 +4090,9 @@ TEXT ·addGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l176
+	JL           l178
 
-l175:
+l177:
 	VMOVDQU      (CX), Y1
 	VMOVDQU      (DX), Y2
 	VPXOR        Y0, Y1, Y1
@@ -4075,9 +4108,9 @@ l175:
 	ADDQ         $+32, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l175
+	JGE          l177
 
-l176:
+l178:
 	VZEROUPPER
 	RET
 
@@ -4103,9 +4136,9 @@ TEXT ·subGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l178
+	JL           l180
 
-l177:
+l179:
 	VMOVDQU  (CX), Y1
 	VMOVDQU  (DX), Y2
 	VPXOR    Y0, Y1, Y1
@@ -4120,9 +4153,9 @@ l177:
 	ADDQ     $+32, DX
 	SUBQ     $0x01, BX
 	CMPQ     BX, $0x01
-	JGE      l177
+	JGE      l179
 
-l178:
+l180:
 	VZEROUPPER
 	RET
 
@@ -4136,9 +4169,9 @@ TEXT ·mulGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l180
+	JL           l182
 
-l179:
+l181:
 	VMOVDQU  (CX), Y2
 	VMOVDQU  (DX), Y3
 	VPSHUFD  $0xf5, Y2, Y4
@@ -4174,9 +4207,9 @@ l179:
 	ADDQ     $+32, DX
 	SUBQ     $0x01, BX
 	CMPQ     BX, $0x01
-	JGE      l179
+	JGE      l181
 
-l180:
+l182:
 	VZEROUPPER
 	RET
 
@@ -4204,9 +4237,9 @@ TEXT ·scaleGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l182
+	JL           l184
 
-l181:
+l183:
 	VMOVDQU  (CX), Y6
 	VPSHUFD  $0xf5, Y6, Y7
 	VPMULUDQ Y3, Y6, Y8
@@ -4237,9 +4270,9 @@ l181:
 	ADDQ     $+32, DX
 	SUBQ     $0x01, BX
 	CMPQ     BX, $0x01
-	JGE      l181
+	JGE      l183
 
-l182:
+l184:
 	VZEROUPPER
 	RET
 
@@ -4267,9 +4300,9 @@ TEXT ·addScaledGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l184
+	JL           l186
 
-l183:
+l185:
 	VMOVDQU      (CX), Y6
 	VPSHUFD      $0xf5, Y6, Y7
 	VPMULUDQ     Y3, Y6, Y8
@@ -4308,9 +4341,9 @@ l183:
 	ADDQ         $+32, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l183
+	JGE          l185
 
-l184:
+l186:
 	VZEROUPPER
 	RET
 
@@ -4329,9 +4362,9 @@ TEXT ·dotGoldilocksAVX2(SB), $64-64
 	VPBROADCASTQ x0<>+0(SB), Y5
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l186
+	JL           l188
 
-l185:
+l187:
 	VMOVDQU  (AX), Y6
 	VMOVDQU  (CX), Y7
 	VPSHUFD  $0xf5, Y6, Y8
@@ -4356,9 +4389,9 @@ l185:
 	ADDQ     $+32, CX
 	SUBQ     $0x01, DX
 	CMPQ     DX, $0x01
-	JGE      l185
+	JGE      l187
 
-l186:
+l188:
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	VPBROADCASTQ x0<>+0(SB), Y6
@@ -4428,9 +4461,9 @@ TEXT ·binomialGoldilocksAVX2(SB), $0-64
 	MOVQ         yStep+48(FP), SI
 	MOVQ         vectors+40(FP), DI
 	CMPQ         DI, $0x01
-	JL           l188
+	JL           l190
 
-l187:
+l189:
 	VMOVDQU        (CX), Y6
 	VMOVDQU        (DX), Y7
 	VPSHUFD        $0xf5, Y7, Y8
@@ -4538,9 +4571,47 @@ l187:
 	ADDQ           SI, DX
 	SUBQ           $0x01, DI
 	CMPQ           DI, $0x01
-	JGE            l187
+	JGE            l189
 
-l188:
+l190:
+	VZEROUPPER
+	RET
+
+// func addAndSubGoldilocksAVX2(modulus uint64, low *uint32, high *uint32, vectors int)
+// Requires: AVX, AVX2
+TEXT ·addAndSubGoldilocksAVX2(SB), $0-32
+	VPBROADCASTQ xffffffff<>+0(SB), Y0
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y0
+	MOVQ         low+8(FP), AX
+	MOVQ         high+16(FP), CX
+	MOVQ         vectors+24(FP), DX
+	CMPQ         DX, $0x01
+	JL           l192
+
+l191:
+	VMOVDQU      (AX), Y1
+	VMOVDQU      (CX), Y2
+	VPXOR        Y0, Y1, Y1
+	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y3
+	VPSUBQ       Y2, Y3, Y3
+	VPSUBQ       Y3, Y1, Y4
+	VPCMPGTQ     Y1, Y3, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSUBQ       Y3, Y4, Y3
+	VPXOR        Y0, Y2, Y2
+	VPSUBQ       Y2, Y1, Y4
+	VPCMPGTQ     Y1, Y2, Y1
+	VPSRLQ       $0x20, Y1, Y1
+	VPSUBQ       Y1, Y4, Y1
+	VMOVDQU      Y3, (AX)
+	VMOVDQU      Y1, (CX)
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          l191
+
+l192:
 	VZEROUPPER
 	RET
 
@@ -4556,9 +4627,9 @@ TEXT ·splitLongGoldilocksAVX2(SB), $0-48
 	IMUL3Q       $0x20, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l190
+	JL           l194
 
-l189:
+l193:
 	VPBROADCASTQ (DX), Y2
 	VPMULUDQ     Y0, Y2, Y3
 	VPSRLQ       $0x20, Y2, Y4
@@ -4575,9 +4646,9 @@ l189:
 	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l192
+	JL           l196
 
-l191:
+l195:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      32(AX), Y7
 	VMOVDQU      (CX), Y8
@@ -4659,13 +4730,13 @@ l191:
 	ADDQ         $+64, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l191
+	JGE          l195
 
-l192:
+l196:
 	CMPQ R8, $0x01
-	JL   l194
+	JL   l198
 
-l193:
+l197:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      (CX), Y7
 	VPSHUFD      $0xf5, Y7, Y8
@@ -4709,17 +4780,17 @@ l193:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l193
+	JGE          l197
 
-l194:
+l198:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l189
+	JGE  l193
 
-l190:
+l194:
 	VZEROUPPER
 	RET
 
@@ -4733,12 +4804,12 @@ TEXT ·splitShortGoldilocksAVX2(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l195
+	JNE          l199
 	VMOVDQU      factors2x8AVX2<>+0(SB), Y2
 	CMPQ         DX, $0x01
-	JL           l197
+	JL           l201
 
-l196:
+l200:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      32(AX), Y4
 	VPUNPCKLQDQ  Y4, Y3, Y5
@@ -4792,17 +4863,17 @@ l196:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l196
+	JGE          l200
 
-l197:
-l195:
+l201:
+l199:
 	CMPQ    BX, $0x10
-	JNE     l198
+	JNE     l202
 	VMOVDQU factors2x16AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l200
+	JL      l204
 
-l199:
+l203:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        32(AX), Y4
 	VPERM2I128     $0x20, Y4, Y3, Y5
@@ -4856,17 +4927,17 @@ l199:
 	ADDQ           $+16, CX
 	SUBQ           $0x01, DX
 	CMPQ           DX, $0x01
-	JGE            l199
+	JGE            l203
 
-l200:
-l198:
+l204:
+l202:
 	CMPQ    BX, $0x20
-	JNE     l201
+	JNE     l205
 	VMOVDQU factors2x32AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l203
+	JL      l207
 
-l202:
+l206:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      32(AX), Y3
 	VPBROADCASTQ (CX), Y4
@@ -4915,10 +4986,10 @@ l202:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l202
+	JGE          l206
 
-l203:
-l201:
+l207:
+l205:
 	VZEROUPPER
 	RET
 
@@ -4964,9 +5035,9 @@ TEXT ·mergeLongGoldilocksAVX2(SB), $0-48
 	IMUL3Q       $0x20, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l205
+	JL           l209
 
-l204:
+l208:
 	VPBROADCASTQ (DX), Y2
 	VPMULUDQ     Y0, Y2, Y3
 	VPSRLQ       $0x20, Y2, Y4
@@ -4983,9 +5054,9 @@ l204:
 	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l207
+	JL           l211
 
-l206:
+l210:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      32(AX), Y7
 	VMOVDQU      (CX), Y8
@@ -5067,13 +5138,13 @@ l206:
 	ADDQ         $+64, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l206
+	JGE          l210
 
-l207:
+l211:
 	CMPQ R8, $0x01
-	JL   l209
+	JL   l213
 
-l208:
+l212:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      (CX), Y7
 	VPXOR        Y1, Y6, Y6
@@ -5117,17 +5188,17 @@ l208:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l208
+	JGE          l212
 
-l209:
+l213:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l204
+	JGE  l208
 
-l205:
+l209:
 	VZEROUPPER
 	RET
 
@@ -5141,12 +5212,12 @@ TEXT ·mergeShortGoldilocksAVX2(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l210
+	JNE          l214
 	VMOVDQU      factors2x8AVX2<>+0(SB), Y2
 	CMPQ         DX, $0x01
-	JL           l212
+	JL           l216
 
-l211:
+l215:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      32(AX), Y4
 	VPUNPCKLQDQ  Y4, Y3, Y5
@@ -5200,17 +5271,17 @@ l211:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l211
+	JGE          l215
 
-l212:
-l210:
+l216:
+l214:
 	CMPQ    BX, $0x10
-	JNE     l213
+	JNE     l217
 	VMOVDQU factors2x16AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l215
+	JL      l219
 
-l214:
+l218:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        32(AX), Y4
 	VPERM2I128     $0x20, Y4, Y3, Y5
@@ -5264,17 +5335,17 @@ l214:
 	ADDQ           $+16, CX
 	SUBQ           $0x01, DX
 	CMPQ           DX, $0x01
-	JGE            l214
+	JGE            l218
 
-l215:
-l213:
+l219:
+l217:
 	CMPQ    BX, $0x20
-	JNE     l216
+	JNE     l220
 	VMOVDQU factors2x32AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l218
+	JL      l222
 
-l217:
+l221:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      32(AX), Y3
 	VPXOR        Y1, Y2, Y2
@@ -5323,10 +5394,10 @@ l217:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l217
+	JGE          l221
 
-l218:
-l216:
+l222:
+l220:
 	VZEROUPPER
 	RET
 
@@ -5343,9 +5414,9 @@ TEXT ·poseidon2Degree7GoldilocksAVX2(SB), $4000-88
 	LEAQ         896(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l220
+	JL           l224
 
-l219:
+l223:
 	VPBROADCASTQ (BX), Y2
 	VPMULUDQ     Y0, Y2, Y3
 	VPSRLQ       $0x20, Y2, Y4
@@ -5368,35 +5439,35 @@ l219:
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l219
+	JGE          l223
 
-l220:
+l224:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l222
+	JL   l226
 
-l221:
+l225:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l224
+	JL   l228
 
-l223:
+l227:
 	VMOVDQU (BX), Y2
 	VMOVDQU Y2, (R9)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l223
+	JGE     l227
 
-l224:
+l228:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l225
+	JNE          l229
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -5405,9 +5476,9 @@ l224:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l227
+	JL           l231
 
-l226:
+l230:
 	VMOVDQU      (R9), Y6
 	VMOVDQU      32(R9), Y7
 	VMOVDQU      64(R9), Y8
@@ -5528,17 +5599,17 @@ l226:
 	ADDQ         $+128, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l226
+	JGE          l230
 
-l227:
+l231:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l225:
+l229:
 	CMPQ         DX, $0x01
-	JNE          l228
+	JNE          l232
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -5547,9 +5618,9 @@ l225:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l230
+	JL           l234
 
-l229:
+l233:
 	VMOVDQU      (R9), Y6
 	VMOVDQU      32(R9), Y7
 	VMOVDQU      64(R9), Y8
@@ -5691,31 +5762,31 @@ l229:
 	ADDQ         $+128, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l229
+	JGE          l233
 
-l230:
+l234:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l228:
+l232:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l232
-
-l231:
-	MOVQ fullRounds+56(FP), R10
-	CMPQ R10, $0x02
-	JL   l234
-
-l233:
-	LEAQ (AX), R11
-	MOVQ CX, R12
-	CMPQ R12, $0x04
 	JL   l236
 
 l235:
+	MOVQ fullRounds+56(FP), R10
+	CMPQ R10, $0x02
+	JL   l238
+
+l237:
+	LEAQ (AX), R11
+	MOVQ CX, R12
+	CMPQ R12, $0x04
+	JL   l240
+
+l239:
 	VMOVDQU      (R11), Y2
 	VMOVDQU      768(AX), Y3
 	VPXOR        Y1, Y2, Y2
@@ -6227,11 +6298,11 @@ l235:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l235
+	JGE          l239
 
-l236:
+l240:
 	CMPQ         DX, $0x00
-	JNE          l237
+	JNE          l241
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -6240,9 +6311,9 @@ l236:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l239
+	JL           l243
 
-l238:
+l242:
 	VMOVDQU      (R11), Y6
 	VMOVDQU      32(R11), Y7
 	VMOVDQU      64(R11), Y8
@@ -6363,17 +6434,17 @@ l238:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l238
+	JGE          l242
 
-l239:
+l243:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l237:
+l241:
 	CMPQ         DX, $0x01
-	JNE          l240
+	JNE          l244
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -6382,9 +6453,9 @@ l237:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l242
+	JL           l246
 
-l241:
+l245:
 	VMOVDQU      (R11), Y6
 	VMOVDQU      32(R11), Y7
 	VMOVDQU      64(R11), Y8
@@ -6526,26 +6597,26 @@ l241:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l241
+	JGE          l245
 
-l242:
+l246:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l240:
+l244:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l233
+	JGE  l237
 
-l234:
+l238:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l244
+	JL   l248
 
-l243:
+l247:
 	VMOVDQU      (R10), Y2
 	VMOVDQU      768(AX), Y3
 	VPXOR        Y1, Y2, Y2
@@ -6589,18 +6660,18 @@ l243:
 	ADDQ         $+128, R10
 	SUBQ         $0x04, R11
 	CMPQ         R11, $0x04
-	JGE          l243
+	JGE          l247
 
-l244:
+l248:
 	CMPQ         R9, $0x02
-	JNE          l245
+	JNE          l249
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l247
+	JL           l251
 
-l246:
+l250:
 	VMOVDQU      (R10), Y3
 	VPXOR        Y1, Y2, Y2
 	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
@@ -6613,14 +6684,14 @@ l246:
 	ADDQ         $+32, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          l246
+	JGE          l250
 
-l247:
+l251:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l249
+	JL   l253
 
-l248:
+l252:
 	VMOVDQU      (AX), Y3
 	VPBROADCASTQ (BX), Y4
 	ADDQ         $+8, BX
@@ -6759,9 +6830,9 @@ l248:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x01
-	JL           l251
+	JL           l255
 
-l250:
+l254:
 	VMOVDQU      (R12), Y4
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     (R11), Y4, Y6
@@ -6806,49 +6877,49 @@ l250:
 	ADDQ         $+32, R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          l250
+	JGE          l254
 
-l251:
+l255:
 	VMOVDQU Y3, Y2
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l248
+	JGE     l252
 
-l249:
+l253:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, 768(AX)
 	VMOVDQU      Y2, 800(AX)
 	VMOVDQU      Y2, 832(AX)
 	VMOVDQU      Y2, 864(AX)
 
-l245:
+l249:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l231
+	JGE  l235
 
-l232:
+l236:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l253
+	JL   l257
 
-l252:
+l256:
 	VMOVDQU (R9), Y2
 	VMOVDQU Y2, (BX)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l252
+	JGE     l256
 
-l253:
+l257:
 	ADDQ $+32, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l221
+	JGE  l225
 
-l222:
+l226:
 	VZEROUPPER
 	RET
 
@@ -6861,9 +6932,9 @@ TEXT ·keccakAVX2(SB), $1632-24
 	MOVQ stride+8(FP), DX
 	MOVQ vectors+16(FP), BX
 	CMPQ BX, $0x01
-	JL   l255
+	JL   l259
 
-l254:
+l258:
 	LEAQ    (CX), SI
 	VMOVDQU (SI), Y0
 	VMOVDQU Y0, (AX)
@@ -6943,9 +7014,9 @@ l254:
 	LEAQ    keccakConstants<>+0(SB), SI
 	MOVQ    $0x00000018, DI
 	CMPQ    DI, $0x02
-	JL      l257
+	JL      l261
 
-l256:
+l260:
 	VMOVDQU      (AX), Y0
 	VMOVDQU      32(AX), Y1
 	VMOVDQU      64(AX), Y2
@@ -7387,9 +7458,9 @@ l256:
 	ADDQ         $+16, SI
 	SUBQ         $0x02, DI
 	CMPQ         DI, $0x02
-	JGE          l256
+	JGE          l260
 
-l257:
+l261:
 	LEAQ    (CX), SI
 	VMOVDQU (AX), Y0
 	VMOVDQU Y0, (SI)
@@ -7469,9 +7540,9 @@ l257:
 	ADDQ    $+32, CX
 	SUBQ    $0x01, BX
 	CMPQ    BX, $0x01
-	JGE     l254
+	JGE     l258
 
-l255:
+l259:
 	VZEROUPPER
 	RET
 
@@ -7538,9 +7609,9 @@ TEXT ·addMonty31AVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l259
+	JL           l263
 
-l258:
+l262:
 	VMOVDQU64 (CX), Z0
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
@@ -7549,63 +7620,6 @@ l258:
 	VPADDD    Z4, Z2, Z2
 	VPSUBD    Z1, Z0, Z3
 	VPSUBD    Z1, Z2, Z4
-	VPMINUD   Z3, Z0, Z0
-	VPMINUD   Z4, Z2, Z2
-	VMOVDQU64 Z0, (AX)
-	VMOVDQU64 Z2, 64(AX)
-	ADDQ      $+128, AX
-	ADDQ      $+128, CX
-	ADDQ      $+128, DX
-	SUBQ      $0x02, BX
-	CMPQ      BX, $0x02
-	JGE       l258
-
-l259:
-	CMPQ BX, $0x01
-	JL   l261
-
-l260:
-	VMOVDQU64 (CX), Z0
-	VMOVDQU64 (DX), Z2
-	VPADDD    Z2, Z0, Z0
-	VPSUBD    Z1, Z0, Z2
-	VPMINUD   Z2, Z0, Z0
-	VMOVDQU64 Z0, (AX)
-	ADDQ      $+64, AX
-	ADDQ      $+64, CX
-	ADDQ      $+64, DX
-	SUBQ      $0x01, BX
-	CMPQ      BX, $0x01
-	JGE       l260
-
-l261:
-	VZEROUPPER
-	RET
-
-// func subMonty31AVX512(modulus uint64, k uint64, z *uint32, x *uint32, y *uint32, vectors int)
-// Requires: AVX, AVX512F
-TEXT ·subMonty31AVX512(SB), $0-48
-	VPBROADCASTQ modulus+0(FP), Z0
-	VPSHUFD      $0x00, Z0, Z1
-	VPSHUFD      $0xf5, Z0, Z0
-	MOVL         $0x00005555, AX
-	KMOVW        AX, K1
-	MOVQ         z+16(FP), AX
-	MOVQ         x+24(FP), CX
-	MOVQ         y+32(FP), DX
-	MOVQ         vectors+40(FP), BX
-	CMPQ         BX, $0x02
-	JL           l263
-
-l262:
-	VMOVDQU64 (CX), Z0
-	VMOVDQU64 64(CX), Z2
-	VMOVDQU64 (DX), Z3
-	VMOVDQU64 64(DX), Z4
-	VPSUBD    Z3, Z0, Z0
-	VPSUBD    Z4, Z2, Z2
-	VPADDD    Z1, Z0, Z3
-	VPADDD    Z1, Z2, Z4
 	VPMINUD   Z3, Z0, Z0
 	VPMINUD   Z4, Z2, Z2
 	VMOVDQU64 Z0, (AX)
@@ -7624,8 +7638,8 @@ l263:
 l264:
 	VMOVDQU64 (CX), Z0
 	VMOVDQU64 (DX), Z2
-	VPSUBD    Z2, Z0, Z0
-	VPADDD    Z1, Z0, Z2
+	VPADDD    Z2, Z0, Z0
+	VPSUBD    Z1, Z0, Z2
 	VPMINUD   Z2, Z0, Z0
 	VMOVDQU64 Z0, (AX)
 	ADDQ      $+64, AX
@@ -7636,6 +7650,63 @@ l264:
 	JGE       l264
 
 l265:
+	VZEROUPPER
+	RET
+
+// func subMonty31AVX512(modulus uint64, k uint64, z *uint32, x *uint32, y *uint32, vectors int)
+// Requires: AVX, AVX512F
+TEXT ·subMonty31AVX512(SB), $0-48
+	VPBROADCASTQ modulus+0(FP), Z0
+	VPSHUFD      $0x00, Z0, Z1
+	VPSHUFD      $0xf5, Z0, Z0
+	MOVL         $0x00005555, AX
+	KMOVW        AX, K1
+	MOVQ         z+16(FP), AX
+	MOVQ         x+24(FP), CX
+	MOVQ         y+32(FP), DX
+	MOVQ         vectors+40(FP), BX
+	CMPQ         BX, $0x02
+	JL           l267
+
+l266:
+	VMOVDQU64 (CX), Z0
+	VMOVDQU64 64(CX), Z2
+	VMOVDQU64 (DX), Z3
+	VMOVDQU64 64(DX), Z4
+	VPSUBD    Z3, Z0, Z0
+	VPSUBD    Z4, Z2, Z2
+	VPADDD    Z1, Z0, Z3
+	VPADDD    Z1, Z2, Z4
+	VPMINUD   Z3, Z0, Z0
+	VPMINUD   Z4, Z2, Z2
+	VMOVDQU64 Z0, (AX)
+	VMOVDQU64 Z2, 64(AX)
+	ADDQ      $+128, AX
+	ADDQ      $+128, CX
+	ADDQ      $+128, DX
+	SUBQ      $0x02, BX
+	CMPQ      BX, $0x02
+	JGE       l266
+
+l267:
+	CMPQ BX, $0x01
+	JL   l269
+
+l268:
+	VMOVDQU64 (CX), Z0
+	VMOVDQU64 (DX), Z2
+	VPSUBD    Z2, Z0, Z0
+	VPADDD    Z1, Z0, Z2
+	VPMINUD   Z2, Z0, Z0
+	VMOVDQU64 Z0, (AX)
+	ADDQ      $+64, AX
+	ADDQ      $+64, CX
+	ADDQ      $+64, DX
+	SUBQ      $0x01, BX
+	CMPQ      BX, $0x01
+	JGE       l268
+
+l269:
 	VZEROUPPER
 	RET
 
@@ -7652,9 +7723,9 @@ TEXT ·mulMonty31AVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l267
+	JL           l271
 
-l266:
+l270:
 	VMOVDQU64 (CX), Z2
 	VMOVDQU64 64(CX), Z3
 	VMOVDQU64 (DX), Z4
@@ -7692,13 +7763,13 @@ l266:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l266
+	JGE       l270
 
-l267:
+l271:
 	CMPQ BX, $0x01
-	JL   l269
+	JL   l273
 
-l268:
+l272:
 	VMOVDQU64 (CX), Z2
 	VMOVDQU64 (DX), Z3
 	VPSHUFD   $0xf5, Z2, Z4
@@ -7720,95 +7791,15 @@ l268:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l268
-
-l269:
-	VZEROUPPER
-	RET
-
-// func scaleMonty31AVX512(modulus uint64, k uint64, z *uint32, x *uint32, y *uint32, vectors int)
-// Requires: AVX, AVX512F
-TEXT ·scaleMonty31AVX512(SB), $0-48
-	VPBROADCASTQ modulus+0(FP), Z0
-	VPSHUFD      $0x00, Z0, Z1
-	VPSHUFD      $0xf5, Z0, Z0
-	MOVL         $0x00005555, AX
-	KMOVW        AX, K1
-	VPBROADCASTD k+8(FP), Z2
-	VPBROADCASTQ x0<>+0(SB), Z3
-	VPSUBD       Z2, Z3, Z3
-	VPMULLD      Z0, Z3, Z0
-	VPMULUDQ     Z1, Z0, Z3
-	VPSRLQ       $0x20, Z2, Z2
-	VPADDQ       Z2, Z3, Z2
-	VPSHUFD      $0xf5, Z2, Z2
-	MOVQ         z+16(FP), AX
-	MOVQ         x+24(FP), CX
-	MOVQ         y+32(FP), DX
-	MOVQ         vectors+40(FP), BX
-	CMPQ         BX, $0x02
-	JL           l271
-
-l270:
-	VMOVDQU64 (CX), Z3
-	VMOVDQU64 64(CX), Z4
-	VPSHUFD   $0xf5, Z3, Z5
-	VPSHUFD   $0xf5, Z4, Z6
-	VPMULUDQ  Z0, Z3, Z7
-	VPMULUDQ  Z0, Z4, Z8
-	VPMULUDQ  Z0, Z5, Z5
-	VPMULUDQ  Z0, Z6, Z6
-	VPSHUFD   $0xf5, Z7, K1, Z5
-	VPSHUFD   $0xf5, Z8, K1, Z6
-	VPMULLD   Z2, Z3, Z3
-	VPMULLD   Z2, Z4, Z4
-	VPMULLD   Z1, Z5, Z5
-	VPMULLD   Z1, Z6, Z6
-	VPSUBD    Z5, Z3, Z3
-	VPSUBD    Z6, Z4, Z4
-	VPSUBD    Z1, Z3, Z5
-	VPSUBD    Z1, Z4, Z6
-	VPMINUD   Z5, Z3, Z3
-	VPMINUD   Z6, Z4, Z4
-	VMOVDQU64 Z3, (AX)
-	VMOVDQU64 Z4, 64(AX)
-	ADDQ      $+128, AX
-	ADDQ      $+128, CX
-	ADDQ      $+128, DX
-	SUBQ      $0x02, BX
-	CMPQ      BX, $0x02
-	JGE       l270
-
-l271:
-	CMPQ BX, $0x01
-	JL   l273
-
-l272:
-	VMOVDQU64 (CX), Z3
-	VPSHUFD   $0xf5, Z3, Z4
-	VPMULUDQ  Z0, Z3, Z5
-	VPMULUDQ  Z0, Z4, Z4
-	VPSHUFD   $0xf5, Z5, K1, Z4
-	VPMULLD   Z2, Z3, Z3
-	VPMULLD   Z1, Z4, Z4
-	VPSUBD    Z4, Z3, Z3
-	VPSUBD    Z1, Z3, Z4
-	VPMINUD   Z4, Z3, Z3
-	VMOVDQU64 Z3, (AX)
-	ADDQ      $+64, AX
-	ADDQ      $+64, CX
-	ADDQ      $+64, DX
-	SUBQ      $0x01, BX
-	CMPQ      BX, $0x01
 	JGE       l272
 
 l273:
 	VZEROUPPER
 	RET
 
-// func addScaledMonty31AVX512(modulus uint64, k uint64, z *uint32, x *uint32, y *uint32, vectors int)
+// func scaleMonty31AVX512(modulus uint64, k uint64, z *uint32, x *uint32, y *uint32, vectors int)
 // Requires: AVX, AVX512F
-TEXT ·addScaledMonty31AVX512(SB), $0-48
+TEXT ·scaleMonty31AVX512(SB), $0-48
 	VPBROADCASTQ modulus+0(FP), Z0
 	VPSHUFD      $0x00, Z0, Z1
 	VPSHUFD      $0xf5, Z0, Z0
@@ -7850,14 +7841,6 @@ l274:
 	VPSUBD    Z1, Z4, Z6
 	VPMINUD   Z5, Z3, Z3
 	VPMINUD   Z6, Z4, Z4
-	VMOVDQU64 (DX), Z5
-	VMOVDQU64 64(DX), Z6
-	VPADDD    Z5, Z3, Z3
-	VPADDD    Z6, Z4, Z4
-	VPSUBD    Z1, Z3, Z5
-	VPSUBD    Z1, Z4, Z6
-	VPMINUD   Z5, Z3, Z3
-	VPMINUD   Z6, Z4, Z4
 	VMOVDQU64 Z3, (AX)
 	VMOVDQU64 Z4, 64(AX)
 	ADDQ      $+128, AX
@@ -7882,6 +7865,94 @@ l276:
 	VPSUBD    Z4, Z3, Z3
 	VPSUBD    Z1, Z3, Z4
 	VPMINUD   Z4, Z3, Z3
+	VMOVDQU64 Z3, (AX)
+	ADDQ      $+64, AX
+	ADDQ      $+64, CX
+	ADDQ      $+64, DX
+	SUBQ      $0x01, BX
+	CMPQ      BX, $0x01
+	JGE       l276
+
+l277:
+	VZEROUPPER
+	RET
+
+// func addScaledMonty31AVX512(modulus uint64, k uint64, z *uint32, x *uint32, y *uint32, vectors int)
+// Requires: AVX, AVX512F
+TEXT ·addScaledMonty31AVX512(SB), $0-48
+	VPBROADCASTQ modulus+0(FP), Z0
+	VPSHUFD      $0x00, Z0, Z1
+	VPSHUFD      $0xf5, Z0, Z0
+	MOVL         $0x00005555, AX
+	KMOVW        AX, K1
+	VPBROADCASTD k+8(FP), Z2
+	VPBROADCASTQ x0<>+0(SB), Z3
+	VPSUBD       Z2, Z3, Z3
+	VPMULLD      Z0, Z3, Z0
+	VPMULUDQ     Z1, Z0, Z3
+	VPSRLQ       $0x20, Z2, Z2
+	VPADDQ       Z2, Z3, Z2
+	VPSHUFD      $0xf5, Z2, Z2
+	MOVQ         z+16(FP), AX
+	MOVQ         x+24(FP), CX
+	MOVQ         y+32(FP), DX
+	MOVQ         vectors+40(FP), BX
+	CMPQ         BX, $0x02
+	JL           l279
+
+l278:
+	VMOVDQU64 (CX), Z3
+	VMOVDQU64 64(CX), Z4
+	VPSHUFD   $0xf5, Z3, Z5
+	VPSHUFD   $0xf5, Z4, Z6
+	VPMULUDQ  Z0, Z3, Z7
+	VPMULUDQ  Z0, Z4, Z8
+	VPMULUDQ  Z0, Z5, Z5
+	VPMULUDQ  Z0, Z6, Z6
+	VPSHUFD   $0xf5, Z7, K1, Z5
+	VPSHUFD   $0xf5, Z8, K1, Z6
+	VPMULLD   Z2, Z3, Z3
+	VPMULLD   Z2, Z4, Z4
+	VPMULLD   Z1, Z5, Z5
+	VPMULLD   Z1, Z6, Z6
+	VPSUBD    Z5, Z3, Z3
+	VPSUBD    Z6, Z4, Z4
+	VPSUBD    Z1, Z3, Z5
+	VPSUBD    Z1, Z4, Z6
+	VPMINUD   Z5, Z3, Z3
+	VPMINUD   Z6, Z4, Z4
+	VMOVDQU64 (DX), Z5
+	VMOVDQU64 64(DX), Z6
+	VPADDD    Z5, Z3, Z3
+	VPADDD    Z6, Z4, Z4
+	VPSUBD    Z1, Z3, Z5
+	VPSUBD    Z1, Z4, Z6
+	VPMINUD   Z5, Z3, Z3
+	VPMINUD   Z6, Z4, Z4
+	VMOVDQU64 Z3, (AX)
+	VMOVDQU64 Z4, 64(AX)
+	ADDQ      $+128, AX
+	ADDQ      $+128, CX
+	ADDQ      $+128, DX
+	SUBQ      $0x02, BX
+	CMPQ      BX, $0x02
+	JGE       l278
+
+l279:
+	CMPQ BX, $0x01
+	JL   l281
+
+l280:
+	VMOVDQU64 (CX), Z3
+	VPSHUFD   $0xf5, Z3, Z4
+	VPMULUDQ  Z0, Z3, Z5
+	VPMULUDQ  Z0, Z4, Z4
+	VPSHUFD   $0xf5, Z5, K1, Z4
+	VPMULLD   Z2, Z3, Z3
+	VPMULLD   Z1, Z4, Z4
+	VPSUBD    Z4, Z3, Z3
+	VPSUBD    Z1, Z3, Z4
+	VPMINUD   Z4, Z3, Z3
 	VMOVDQU64 (DX), Z4
 	VPADDD    Z4, Z3, Z3
 	VPSUBD    Z1, Z3, Z4
@@ -7892,9 +7963,9 @@ l276:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l276
+	JGE       l280
 
-l277:
+l281:
 	VZEROUPPER
 	RET
 
@@ -7912,9 +7983,9 @@ TEXT ·dotMonty31AVX512(SB), $128-64
 	VPBROADCASTQ x0<>+0(SB), Z1
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l279
+	JL           l283
 
-l278:
+l282:
 	VMOVDQU64 (AX), Z2
 	VMOVDQU64 (CX), Z3
 	VPSHUFD   $0xf5, Z2, Z4
@@ -7929,9 +8000,9 @@ l278:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l278
+	JGE       l282
 
-l279:
+l283:
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	VPBROADCASTQ x0<>+0(SB), Z2
@@ -8008,9 +8079,9 @@ TEXT ·binomialMonty31AVX512(SB), $0-64
 	MOVQ         yStep+48(FP), SI
 	MOVQ         vectors+40(FP), DI
 	CMPQ         DI, $0x01
-	JL           l281
+	JL           l285
 
-l280:
+l284:
 	VMOVDQU64       (CX), Z4
 	VMOVDQU64       (DX), Z5
 	VPSHUFD         $0xf5, Z5, Z6
@@ -8118,9 +8189,44 @@ l280:
 	ADDQ            SI, DX
 	SUBQ            $0x01, DI
 	CMPQ            DI, $0x01
-	JGE             l280
+	JGE             l284
 
-l281:
+l285:
+	VZEROUPPER
+	RET
+
+// func addAndSubMonty31AVX512(modulus uint64, low *uint32, high *uint32, vectors int)
+// Requires: AVX, AVX512F
+TEXT ·addAndSubMonty31AVX512(SB), $0-32
+	VPBROADCASTQ modulus+0(FP), Z0
+	VPSHUFD      $0x00, Z0, Z1
+	VPSHUFD      $0xf5, Z0, Z0
+	MOVL         $0x00005555, AX
+	KMOVW        AX, K1
+	MOVQ         low+8(FP), AX
+	MOVQ         high+16(FP), CX
+	MOVQ         vectors+24(FP), DX
+	CMPQ         DX, $0x01
+	JL           l287
+
+l286:
+	VMOVDQU64 (AX), Z0
+	VMOVDQU64 (CX), Z2
+	VPADDD    Z2, Z0, Z3
+	VPSUBD    Z1, Z3, Z4
+	VPMINUD   Z4, Z3, Z3
+	VPSUBD    Z2, Z0, Z0
+	VPADDD    Z1, Z0, Z2
+	VPMINUD   Z2, Z0, Z0
+	VMOVDQU64 Z3, (AX)
+	VMOVDQU64 Z0, (CX)
+	ADDQ      $+64, AX
+	ADDQ      $+64, CX
+	SUBQ      $0x01, DX
+	CMPQ      DX, $0x01
+	JGE       l286
+
+l287:
 	VZEROUPPER
 	RET
 
@@ -8139,9 +8245,9 @@ TEXT ·splitLongMonty31AVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l283
+	JL           l289
 
-l282:
+l288:
 	VPBROADCASTD (DX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -8152,9 +8258,9 @@ l282:
 	VPSHUFD      $0xf5, Z2, Z2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l285
+	JL           l291
 
-l284:
+l290:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 64(AX), Z5
 	VMOVDQU64 (CX), Z6
@@ -8197,13 +8303,13 @@ l284:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, R8
 	CMPQ      R8, $0x02
-	JGE       l284
+	JGE       l290
 
-l285:
+l291:
 	CMPQ R8, $0x01
-	JL   l287
+	JL   l293
 
-l286:
+l292:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 (CX), Z5
 	VPSHUFD   $0xf5, Z5, Z6
@@ -8227,17 +8333,17 @@ l286:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l286
+	JGE       l292
 
-l287:
+l293:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+4, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l282
+	JGE  l288
 
-l283:
+l289:
 	VZEROUPPER
 	RET
 
@@ -8254,12 +8360,12 @@ TEXT ·splitShortMonty31AVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x04
-	JNE          l288
+	JNE          l294
 	VMOVDQU64    factors1x4AVX512<>+0(SB), Z2
 	CMPQ         DX, $0x02
-	JL           l290
+	JL           l296
 
-l289:
+l295:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 128(AX), Z4
 	VMOVDQU64 64(AX), Z5
@@ -8330,13 +8436,13 @@ l289:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, DX
 	CMPQ      DX, $0x02
-	JGE       l289
+	JGE       l295
 
-l290:
+l296:
 	CMPQ DX, $0x01
-	JL   l292
+	JL   l298
 
-l291:
+l297:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 64(AX), Z4
 	VMOVDQU64 exchange4x0AVX512<>+0(SB), Z5
@@ -8374,17 +8480,17 @@ l291:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l291
+	JGE       l297
 
-l292:
-l288:
+l298:
+l294:
 	CMPQ      BX, $0x08
-	JNE       l293
+	JNE       l299
 	VMOVDQU64 factors1x8AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l295
+	JL        l301
 
-l294:
+l300:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -8447,13 +8553,13 @@ l294:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l294
+	JGE             l300
 
-l295:
+l301:
 	CMPQ DX, $0x01
-	JL   l297
+	JL   l303
 
-l296:
+l302:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VPUNPCKLQDQ     Z4, Z3, Z5
@@ -8487,17 +8593,17 @@ l296:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l296
+	JGE             l302
 
-l297:
-l293:
+l303:
+l299:
 	CMPQ      BX, $0x10
-	JNE       l298
+	JNE       l304
 	VMOVDQU64 factors1x16AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l300
+	JL        l306
 
-l299:
+l305:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -8568,13 +8674,13 @@ l299:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l299
+	JGE             l305
 
-l300:
+l306:
 	CMPQ DX, $0x01
-	JL   l302
+	JL   l308
 
-l301:
+l307:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z5
@@ -8612,17 +8718,17 @@ l301:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l301
+	JGE             l307
 
-l302:
-l298:
+l308:
+l304:
 	CMPQ      BX, $0x20
-	JNE       l303
+	JNE       l309
 	VMOVDQU64 factors1x32AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l305
+	JL        l311
 
-l304:
+l310:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    128(AX), Z4
 	VMOVDQU64    64(AX), Z5
@@ -8693,13 +8799,13 @@ l304:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l304
+	JGE          l310
 
-l305:
+l311:
 	CMPQ DX, $0x01
-	JL   l307
+	JL   l313
 
-l306:
+l312:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    64(AX), Z4
 	VMOVDQU64    exchange32x0AVX512<>+0(SB), Z5
@@ -8737,17 +8843,17 @@ l306:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l306
+	JGE          l312
 
-l307:
-l303:
+l313:
+l309:
 	CMPQ      BX, $0x40
-	JNE       l308
+	JNE       l314
 	VMOVDQU64 factors1x64AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l310
+	JL        l316
 
-l309:
+l315:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -8800,13 +8906,13 @@ l309:
 	ADDQ         $+8, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l309
+	JGE          l315
 
-l310:
+l316:
 	CMPQ DX, $0x01
-	JL   l312
+	JL   l318
 
-l311:
+l317:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPBROADCASTD (CX), Z4
@@ -8835,10 +8941,10 @@ l311:
 	ADDQ         $+4, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l311
+	JGE          l317
 
-l312:
-l308:
+l318:
+l314:
 	VZEROUPPER
 	RET
 
@@ -9055,9 +9161,9 @@ TEXT ·mergeLongMonty31AVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l314
+	JL           l320
 
-l313:
+l319:
 	VPBROADCASTD (DX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -9068,9 +9174,9 @@ l313:
 	VPSHUFD      $0xf5, Z2, Z2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l316
+	JL           l322
 
-l315:
+l321:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 64(AX), Z5
 	VMOVDQU64 (CX), Z6
@@ -9113,13 +9219,13 @@ l315:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, R8
 	CMPQ      R8, $0x02
-	JGE       l315
+	JGE       l321
 
-l316:
+l322:
 	CMPQ R8, $0x01
-	JL   l318
+	JL   l324
 
-l317:
+l323:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 (CX), Z5
 	VPADDD    Z5, Z4, Z6
@@ -9143,17 +9249,17 @@ l317:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l317
+	JGE       l323
 
-l318:
+l324:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+4, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l313
+	JGE  l319
 
-l314:
+l320:
 	VZEROUPPER
 	RET
 
@@ -9170,12 +9276,12 @@ TEXT ·mergeShortMonty31AVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x04
-	JNE          l319
+	JNE          l325
 	VMOVDQU64    factors1x4AVX512<>+0(SB), Z2
 	CMPQ         DX, $0x02
-	JL           l321
+	JL           l327
 
-l320:
+l326:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 128(AX), Z4
 	VMOVDQU64 64(AX), Z5
@@ -9246,13 +9352,13 @@ l320:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, DX
 	CMPQ      DX, $0x02
-	JGE       l320
+	JGE       l326
 
-l321:
+l327:
 	CMPQ DX, $0x01
-	JL   l323
+	JL   l329
 
-l322:
+l328:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 64(AX), Z4
 	VMOVDQU64 exchange4x0AVX512<>+0(SB), Z5
@@ -9290,17 +9396,17 @@ l322:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l322
+	JGE       l328
 
-l323:
-l319:
+l329:
+l325:
 	CMPQ      BX, $0x08
-	JNE       l324
+	JNE       l330
 	VMOVDQU64 factors1x8AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l326
+	JL        l332
 
-l325:
+l331:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -9363,13 +9469,13 @@ l325:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l325
+	JGE             l331
 
-l326:
+l332:
 	CMPQ DX, $0x01
-	JL   l328
+	JL   l334
 
-l327:
+l333:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VPUNPCKLQDQ     Z4, Z3, Z5
@@ -9403,17 +9509,17 @@ l327:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l327
+	JGE             l333
 
-l328:
-l324:
+l334:
+l330:
 	CMPQ      BX, $0x10
-	JNE       l329
+	JNE       l335
 	VMOVDQU64 factors1x16AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l331
+	JL        l337
 
-l330:
+l336:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -9484,13 +9590,13 @@ l330:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l330
+	JGE             l336
 
-l331:
+l337:
 	CMPQ DX, $0x01
-	JL   l333
+	JL   l339
 
-l332:
+l338:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z5
@@ -9528,17 +9634,17 @@ l332:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l332
+	JGE             l338
 
-l333:
-l329:
+l339:
+l335:
 	CMPQ      BX, $0x20
-	JNE       l334
+	JNE       l340
 	VMOVDQU64 factors1x32AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l336
+	JL        l342
 
-l335:
+l341:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    128(AX), Z4
 	VMOVDQU64    64(AX), Z5
@@ -9609,13 +9715,13 @@ l335:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l335
+	JGE          l341
 
-l336:
+l342:
 	CMPQ DX, $0x01
-	JL   l338
+	JL   l344
 
-l337:
+l343:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    64(AX), Z4
 	VMOVDQU64    exchange32x0AVX512<>+0(SB), Z5
@@ -9653,17 +9759,17 @@ l337:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l337
+	JGE          l343
 
-l338:
-l334:
+l344:
+l340:
 	CMPQ      BX, $0x40
-	JNE       l339
+	JNE       l345
 	VMOVDQU64 factors1x64AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l341
+	JL        l347
 
-l340:
+l346:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -9716,13 +9822,13 @@ l340:
 	ADDQ         $+8, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l340
+	JGE          l346
 
-l341:
+l347:
 	CMPQ DX, $0x01
-	JL   l343
+	JL   l349
 
-l342:
+l348:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPADDD       Z3, Z2, Z4
@@ -9751,10 +9857,10 @@ l342:
 	ADDQ         $+4, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l342
+	JGE          l348
 
-l343:
-l339:
+l349:
+l345:
 	VZEROUPPER
 	RET
 
@@ -9772,14 +9878,14 @@ TEXT ·poseidon2Degree3Monty31AVX512(SB), $8000-88
 	MOVQ         horizen+72(FP), DX
 	MOVQ         positives+80(FP), BX
 	CMPQ         BX, $0x00
-	JNE          l344
+	JNE          l350
 	MOVQ         diagonal+40(FP), BX
 	LEAQ         1792(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l347
+	JL           l353
 
-l346:
+l352:
 	VPBROADCASTD (BX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -9794,19 +9900,19 @@ l346:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l346
+	JGE          l352
 
-l347:
-	JMP l345
+l353:
+	JMP l351
 
-l344:
+l350:
 	MOVQ diagonal+40(FP), BX
 	LEAQ 1792(AX), SI
 	MOVQ CX, DI
 	CMPQ DI, $0x01
-	JL   l349
+	JL   l355
 
-l348:
+l354:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Z2
 	VPSLLD       (BX), Z2, Z3
 	VPXORQ       Z2, Z3, Z2
@@ -9817,36 +9923,36 @@ l348:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l348
+	JGE          l354
 
-l349:
-l345:
+l355:
+l351:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l351
+	JL   l357
 
-l350:
+l356:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l353
+	JL   l359
 
-l352:
+l358:
 	VMOVDQU64 (BX), Z2
 	VMOVDQU64 Z2, (R9)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l352
+	JGE       l358
 
-l353:
+l359:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l354
+	JNE          l360
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -9855,9 +9961,9 @@ l353:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l356
+	JL           l362
 
-l355:
+l361:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -9918,17 +10024,17 @@ l355:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l355
+	JGE       l361
 
-l356:
+l362:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l354:
+l360:
 	CMPQ         DX, $0x01
-	JNE          l357
+	JNE          l363
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -9937,9 +10043,9 @@ l354:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l359
+	JL           l365
 
-l358:
+l364:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -10009,31 +10115,31 @@ l358:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l358
+	JGE       l364
 
-l359:
+l365:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l357:
+l363:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l361
+	JL   l367
 
-l360:
+l366:
 	MOVQ fullRounds+56(FP), R10
 	CMPQ R10, $0x02
-	JL   l363
+	JL   l369
 
-l362:
+l368:
 	LEAQ (AX), R11
 	MOVQ CX, R12
 	CMPQ R12, $0x04
-	JL   l365
+	JL   l371
 
-l364:
+l370:
 	VMOVDQU64    (R11), Z2
 	VMOVDQU64    64(R11), Z3
 	VMOVDQU64    128(R11), Z4
@@ -10158,11 +10264,11 @@ l364:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l364
+	JGE          l370
 
-l365:
+l371:
 	CMPQ         DX, $0x00
-	JNE          l366
+	JNE          l372
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10171,9 +10277,9 @@ l365:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l368
+	JL           l374
 
-l367:
+l373:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -10234,17 +10340,17 @@ l367:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l367
+	JGE       l373
 
-l368:
+l374:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l366:
+l372:
 	CMPQ         DX, $0x01
-	JNE          l369
+	JNE          l375
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10253,9 +10359,9 @@ l366:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l371
+	JL           l377
 
-l370:
+l376:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -10325,26 +10431,26 @@ l370:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l370
+	JGE       l376
 
-l371:
+l377:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l369:
+l375:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l362
+	JGE  l368
 
-l363:
+l369:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l373
+	JL   l379
 
-l372:
+l378:
 	VMOVDQU64 (R10), Z2
 	VMOVDQU64 64(R10), Z3
 	VMOVDQU64 128(R10), Z4
@@ -10372,21 +10478,21 @@ l372:
 	ADDQ      $+256, R10
 	SUBQ      $0x04, R11
 	CMPQ      R11, $0x04
-	JGE       l372
+	JGE       l378
 
-l373:
+l379:
 	CMPQ         R9, $0x02
-	JNE          l374
+	JNE          l380
 	MOVQ         positives+80(FP), R10
 	CMPQ         R10, $0x00
-	JNE          l375
+	JNE          l381
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l378
+	JL           l384
 
-l377:
+l383:
 	VMOVDQU64 (R10), Z3
 	VPADDD    Z3, Z2, Z2
 	VPSUBD    Z1, Z2, Z3
@@ -10395,14 +10501,14 @@ l377:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l377
+	JGE       l383
 
-l378:
+l384:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l380
+	JL   l386
 
-l379:
+l385:
 	VMOVDQU64    (AX), Z3
 	VPBROADCASTD (BX), Z4
 	ADDQ         $+8, BX
@@ -10443,9 +10549,9 @@ l379:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l382
+	JL           l388
 
-l381:
+l387:
 	VMOVDQU64 (R12), Z5
 	VMOVDQU64 64(R12), Z6
 	VPSHUFD   $0xf5, Z5, Z7
@@ -10486,9 +10592,9 @@ l381:
 	ADDQ      $+128, R12
 	SUBQ      $0x02, R13
 	CMPQ      R13, $0x02
-	JGE       l381
+	JGE       l387
 
-l382:
+l388:
 	VPADDD    Z3, Z4, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
@@ -10496,19 +10602,19 @@ l382:
 	VMOVDQU64 Z3, Z2
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l379
+	JGE       l385
 
-l380:
-	JMP l376
+l386:
+	JMP l382
 
-l375:
+l381:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l384
+	JL           l390
 
-l383:
+l389:
 	VPADDD    (R10), Z2, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
@@ -10516,9 +10622,9 @@ l383:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l383
+	JGE       l389
 
-l384:
+l390:
 	VPSUBD       (AX), Z2, Z2
 	VPADDD       Z1, Z2, Z3
 	VPMINUD      Z3, Z2, Z2
@@ -10551,9 +10657,9 @@ l384:
 	VPMINUD      Z3, Z4, Z3
 	MOVQ         partialRounds+64(FP), R10
 	CMPQ         R10, $0x01
-	JL           l386
+	JL           l392
 
-l385:
+l391:
 	VPADDD       Z3, Z2, Z4
 	VPSUBD       Z1, Z4, Z5
 	VPMINUD      Z5, Z4, Z4
@@ -10696,9 +10802,9 @@ l385:
 	SUBQ         R14, R15
 	SUBQ         $0x09, R15
 	CMPQ         R14, $0x01
-	JL           l388
+	JL           l394
 
-l387:
+l393:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
 	VPANDQ    2304(R13), Z5, Z5
@@ -10719,13 +10825,13 @@ l387:
 	ADDQ      $+256, R13
 	SUBQ      $0x01, R14
 	CMPQ      R14, $0x01
-	JGE       l387
+	JGE       l393
 
-l388:
+l394:
 	CMPQ R15, $0x01
-	JL   l390
+	JL   l396
 
-l389:
+l395:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
 	VPANDQ    2304(R13), Z5, Z5
@@ -10746,51 +10852,51 @@ l389:
 	ADDQ      $+256, R13
 	SUBQ      $0x01, R15
 	CMPQ      R15, $0x01
-	JGE       l389
+	JGE       l395
 
-l390:
+l396:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
-	JGE  l385
+	JGE  l391
 
-l386:
+l392:
 	ADDQ $-8, BX
 
-l376:
+l382:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, 1536(AX)
 	VMOVDQU64    Z2, 1600(AX)
 	VMOVDQU64    Z2, 1664(AX)
 	VMOVDQU64    Z2, 1728(AX)
 
-l374:
+l380:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l360
+	JGE  l366
 
-l361:
+l367:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l392
+	JL   l398
 
-l391:
+l397:
 	VMOVDQU64 (R9), Z2
 	VMOVDQU64 Z2, (BX)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l391
+	JGE       l397
 
-l392:
+l398:
 	ADDQ $+64, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l350
+	JGE  l356
 
-l351:
+l357:
 	VZEROUPPER
 	RET
 
@@ -10808,14 +10914,14 @@ TEXT ·poseidon2Degree7Monty31AVX512(SB), $8000-88
 	MOVQ         horizen+72(FP), DX
 	MOVQ         positives+80(FP), BX
 	CMPQ         BX, $0x00
-	JNE          l393
+	JNE          l399
 	MOVQ         diagonal+40(FP), BX
 	LEAQ         1792(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l396
+	JL           l402
 
-l395:
+l401:
 	VPBROADCASTD (BX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -10830,19 +10936,19 @@ l395:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l395
+	JGE          l401
 
-l396:
-	JMP l394
+l402:
+	JMP l400
 
-l393:
+l399:
 	MOVQ diagonal+40(FP), BX
 	LEAQ 1792(AX), SI
 	MOVQ CX, DI
 	CMPQ DI, $0x01
-	JL   l398
+	JL   l404
 
-l397:
+l403:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Z2
 	VPSLLD       (BX), Z2, Z3
 	VPXORQ       Z2, Z3, Z2
@@ -10853,36 +10959,36 @@ l397:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l397
+	JGE          l403
 
-l398:
-l394:
+l404:
+l400:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l400
+	JL   l406
 
-l399:
+l405:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l402
+	JL   l408
 
-l401:
+l407:
 	VMOVDQU64 (BX), Z2
 	VMOVDQU64 Z2, (R9)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l401
+	JGE       l407
 
-l402:
+l408:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l403
+	JNE          l409
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10891,9 +10997,9 @@ l402:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l405
+	JL           l411
 
-l404:
+l410:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -10954,17 +11060,17 @@ l404:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l404
+	JGE       l410
 
-l405:
+l411:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l403:
+l409:
 	CMPQ         DX, $0x01
-	JNE          l406
+	JNE          l412
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10973,9 +11079,9 @@ l403:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l408
+	JL           l414
 
-l407:
+l413:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -11045,31 +11151,31 @@ l407:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l407
+	JGE       l413
 
-l408:
+l414:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l406:
+l412:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l410
+	JL   l416
 
-l409:
+l415:
 	MOVQ fullRounds+56(FP), R10
 	CMPQ R10, $0x02
-	JL   l412
+	JL   l418
 
-l411:
+l417:
 	LEAQ (AX), R11
 	MOVQ CX, R12
 	CMPQ R12, $0x04
-	JL   l414
+	JL   l420
 
-l413:
+l419:
 	VMOVDQU64    (R11), Z2
 	VMOVDQU64    64(R11), Z3
 	VMOVDQU64    128(R11), Z4
@@ -11274,11 +11380,11 @@ l413:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l413
+	JGE          l419
 
-l414:
+l420:
 	CMPQ         DX, $0x00
-	JNE          l415
+	JNE          l421
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -11287,9 +11393,9 @@ l414:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l417
+	JL           l423
 
-l416:
+l422:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -11350,17 +11456,17 @@ l416:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l416
+	JGE       l422
 
-l417:
+l423:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l415:
+l421:
 	CMPQ         DX, $0x01
-	JNE          l418
+	JNE          l424
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -11369,9 +11475,9 @@ l415:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l420
+	JL           l426
 
-l419:
+l425:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -11441,26 +11547,26 @@ l419:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l419
+	JGE       l425
 
-l420:
+l426:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l418:
+l424:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l411
+	JGE  l417
 
-l412:
+l418:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l422
+	JL   l428
 
-l421:
+l427:
 	VMOVDQU64 (R10), Z2
 	VMOVDQU64 64(R10), Z3
 	VMOVDQU64 128(R10), Z4
@@ -11488,21 +11594,21 @@ l421:
 	ADDQ      $+256, R10
 	SUBQ      $0x04, R11
 	CMPQ      R11, $0x04
-	JGE       l421
+	JGE       l427
 
-l422:
+l428:
 	CMPQ         R9, $0x02
-	JNE          l423
+	JNE          l429
 	MOVQ         positives+80(FP), R10
 	CMPQ         R10, $0x00
-	JNE          l424
+	JNE          l430
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l427
+	JL           l433
 
-l426:
+l432:
 	VMOVDQU64 (R10), Z3
 	VPADDD    Z3, Z2, Z2
 	VPSUBD    Z1, Z2, Z3
@@ -11511,14 +11617,14 @@ l426:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l426
+	JGE       l432
 
-l427:
+l433:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l429
+	JL   l435
 
-l428:
+l434:
 	VMOVDQU64    (AX), Z3
 	VPBROADCASTD (BX), Z4
 	ADDQ         $+8, BX
@@ -11579,9 +11685,9 @@ l428:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l431
+	JL           l437
 
-l430:
+l436:
 	VMOVDQU64 (R12), Z5
 	VMOVDQU64 64(R12), Z6
 	VPSHUFD   $0xf5, Z5, Z7
@@ -11622,9 +11728,9 @@ l430:
 	ADDQ      $+128, R12
 	SUBQ      $0x02, R13
 	CMPQ      R13, $0x02
-	JGE       l430
+	JGE       l436
 
-l431:
+l437:
 	VPADDD    Z3, Z4, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
@@ -11632,19 +11738,19 @@ l431:
 	VMOVDQU64 Z3, Z2
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l428
+	JGE       l434
 
-l429:
-	JMP l425
+l435:
+	JMP l431
 
-l424:
+l430:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l433
+	JL           l439
 
-l432:
+l438:
 	VPADDD    (R10), Z2, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
@@ -11652,9 +11758,9 @@ l432:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l432
+	JGE       l438
 
-l433:
+l439:
 	VPSUBD       (AX), Z2, Z2
 	VPADDD       Z1, Z2, Z3
 	VPMINUD      Z3, Z2, Z2
@@ -11707,9 +11813,9 @@ l433:
 	VPMINUD      Z3, Z4, Z3
 	MOVQ         partialRounds+64(FP), R10
 	CMPQ         R10, $0x01
-	JL           l435
+	JL           l441
 
-l434:
+l440:
 	VPADDD       Z3, Z2, Z4
 	VPSUBD       Z1, Z4, Z5
 	VPMINUD      Z5, Z4, Z4
@@ -11872,9 +11978,9 @@ l434:
 	SUBQ         R14, R15
 	SUBQ         $0x09, R15
 	CMPQ         R14, $0x01
-	JL           l437
+	JL           l443
 
-l436:
+l442:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
 	VPANDQ    2304(R13), Z5, Z5
@@ -11895,13 +12001,13 @@ l436:
 	ADDQ      $+256, R13
 	SUBQ      $0x01, R14
 	CMPQ      R14, $0x01
-	JGE       l436
+	JGE       l442
 
-l437:
+l443:
 	CMPQ R15, $0x01
-	JL   l439
+	JL   l445
 
-l438:
+l444:
 	VMOVDQU64 576(R11), Z5
 	VPSRLD    72(R12), Z5, Z6
 	VPANDQ    2304(R13), Z5, Z5
@@ -11922,51 +12028,51 @@ l438:
 	ADDQ      $+256, R13
 	SUBQ      $0x01, R15
 	CMPQ      R15, $0x01
-	JGE       l438
+	JGE       l444
 
-l439:
+l445:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
-	JGE  l434
+	JGE  l440
 
-l435:
+l441:
 	ADDQ $-8, BX
 
-l425:
+l431:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, 1536(AX)
 	VMOVDQU64    Z2, 1600(AX)
 	VMOVDQU64    Z2, 1664(AX)
 	VMOVDQU64    Z2, 1728(AX)
 
-l423:
+l429:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l409
+	JGE  l415
 
-l410:
+l416:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l441
+	JL   l447
 
-l440:
+l446:
 	VMOVDQU64 (R9), Z2
 	VMOVDQU64 Z2, (BX)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l440
+	JGE       l446
 
-l441:
+l447:
 	ADDQ $+64, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l399
+	JGE  l405
 
-l400:
+l406:
 	VZEROUPPER
 	RET
 
@@ -11979,9 +12085,9 @@ TEXT ·addGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l443
+	JL           l449
 
-l442:
+l448:
 	VMOVDQU64    (CX), Z1
 	VMOVDQU64    64(CX), Z2
 	VMOVDQU64    (DX), Z3
@@ -12002,13 +12108,13 @@ l442:
 	ADDQ         $+128, DX
 	SUBQ         $0x02, BX
 	CMPQ         BX, $0x02
-	JGE          l442
+	JGE          l448
 
-l443:
+l449:
 	CMPQ BX, $0x01
-	JL   l445
+	JL   l451
 
-l444:
+l450:
 	VMOVDQU64    (CX), Z1
 	VMOVDQU64    (DX), Z2
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
@@ -12022,9 +12128,9 @@ l444:
 	ADDQ         $+64, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l444
+	JGE          l450
 
-l445:
+l451:
 	VZEROUPPER
 	RET
 
@@ -12041,9 +12147,9 @@ TEXT ·subGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l447
+	JL           l453
 
-l446:
+l452:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
@@ -12061,13 +12167,13 @@ l446:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l446
+	JGE       l452
 
-l447:
+l453:
 	CMPQ BX, $0x01
-	JL   l449
+	JL   l455
 
-l448:
+l454:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 (DX), Z2
 	VPSUBQ    Z2, Z1, Z3
@@ -12079,9 +12185,9 @@ l448:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l448
+	JGE       l454
 
-l449:
+l455:
 	VZEROUPPER
 	RET
 
@@ -12094,9 +12200,9 @@ TEXT ·mulGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l451
+	JL           l457
 
-l450:
+l456:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
@@ -12152,13 +12258,13 @@ l450:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l450
+	JGE       l456
 
-l451:
+l457:
 	CMPQ BX, $0x01
-	JL   l453
+	JL   l459
 
-l452:
+l458:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 (DX), Z2
 	VPSHUFD   $0xf5, Z1, Z3
@@ -12189,9 +12295,9 @@ l452:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l452
+	JGE       l458
 
-l453:
+l459:
 	VZEROUPPER
 	RET
 
@@ -12214,9 +12320,9 @@ TEXT ·scaleGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l455
+	JL           l461
 
-l454:
+l460:
 	VMOVDQU64 (CX), Z5
 	VMOVDQU64 64(CX), Z6
 	VPSHUFD   $0xf5, Z5, Z7
@@ -12262,13 +12368,13 @@ l454:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l454
+	JGE       l460
 
-l455:
+l461:
 	CMPQ BX, $0x01
-	JL   l457
+	JL   l463
 
-l456:
+l462:
 	VMOVDQU64 (CX), Z5
 	VPSHUFD   $0xf5, Z5, Z6
 	VPMULUDQ  Z4, Z5, Z7
@@ -12294,9 +12400,9 @@ l456:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l456
+	JGE       l462
 
-l457:
+l463:
 	VZEROUPPER
 	RET
 
@@ -12319,9 +12425,9 @@ TEXT ·addScaledGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l459
+	JL           l465
 
-l458:
+l464:
 	VMOVDQU64    (CX), Z5
 	VMOVDQU64    64(CX), Z6
 	VPSHUFD      $0xf5, Z5, Z7
@@ -12378,13 +12484,13 @@ l458:
 	ADDQ         $+128, DX
 	SUBQ         $0x02, BX
 	CMPQ         BX, $0x02
-	JGE          l458
+	JGE          l464
 
-l459:
+l465:
 	CMPQ BX, $0x01
-	JL   l461
+	JL   l467
 
-l460:
+l466:
 	VMOVDQU64    (CX), Z5
 	VPSHUFD      $0xf5, Z5, Z6
 	VPMULUDQ     Z4, Z5, Z7
@@ -12416,9 +12522,9 @@ l460:
 	ADDQ         $+64, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l460
+	JGE          l466
 
-l461:
+l467:
 	VZEROUPPER
 	RET
 
@@ -12436,9 +12542,9 @@ TEXT ·dotGoldilocksAVX512(SB), $128-64
 	VPBROADCASTQ x0<>+0(SB), Z5
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l463
+	JL           l469
 
-l462:
+l468:
 	VMOVDQU64 (AX), Z6
 	VMOVDQU64 (CX), Z7
 	VPSHUFD   $0xf5, Z6, Z8
@@ -12463,9 +12569,9 @@ l462:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l462
+	JGE       l468
 
-l463:
+l469:
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	VPBROADCASTQ x0<>+0(SB), Z6
@@ -12546,9 +12652,9 @@ TEXT ·binomialGoldilocksAVX512(SB), $0-64
 	MOVQ         yStep+48(FP), SI
 	MOVQ         vectors+40(FP), DI
 	CMPQ         DI, $0x01
-	JL           l465
+	JL           l471
 
-l464:
+l470:
 	VMOVDQU64       (CX), Z5
 	VMOVDQU64       (DX), Z6
 	VPSHUFD         $0xf5, Z6, Z7
@@ -12639,9 +12745,42 @@ l464:
 	ADDQ            SI, DX
 	SUBQ            $0x01, DI
 	CMPQ            DI, $0x01
-	JGE             l464
+	JGE             l470
 
-l465:
+l471:
+	VZEROUPPER
+	RET
+
+// func addAndSubGoldilocksAVX512(modulus uint64, low *uint32, high *uint32, vectors int)
+// Requires: AVX, AVX512F
+TEXT ·addAndSubGoldilocksAVX512(SB), $0-32
+	VPBROADCASTQ xffffffff<>+0(SB), Z0
+	MOVQ         low+8(FP), AX
+	MOVQ         high+16(FP), CX
+	MOVQ         vectors+24(FP), DX
+	CMPQ         DX, $0x01
+	JL           l473
+
+l472:
+	VMOVDQU64    (AX), Z1
+	VMOVDQU64    (CX), Z2
+	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
+	VPSUBQ       Z2, Z3, Z3
+	VPSUBQ       Z3, Z1, Z4
+	VPCMPUQ      $0x01, Z3, Z1, K1
+	VPSUBQ       Z0, Z4, K1, Z4
+	VPSUBQ       Z2, Z1, Z3
+	VPCMPUQ      $0x01, Z2, Z1, K1
+	VPSUBQ       Z0, Z3, K1, Z3
+	VMOVDQU64    Z4, (AX)
+	VMOVDQU64    Z3, (CX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	SUBQ         $0x01, DX
+	CMPQ         DX, $0x01
+	JGE          l472
+
+l473:
 	VZEROUPPER
 	RET
 
@@ -12656,9 +12795,9 @@ TEXT ·splitLongGoldilocksAVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l467
+	JL           l475
 
-l466:
+l474:
 	VPBROADCASTQ (DX), Z1
 	VPMULUDQ     Z0, Z1, Z2
 	VPSRLQ       $0x20, Z1, Z3
@@ -12671,9 +12810,9 @@ l466:
 	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l469
+	JL           l477
 
-l468:
+l476:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    64(AX), Z6
 	VMOVDQU64    (CX), Z7
@@ -12737,13 +12876,13 @@ l468:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l468
+	JGE          l476
 
-l469:
+l477:
 	CMPQ R8, $0x01
-	JL   l471
+	JL   l479
 
-l470:
+l478:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    (CX), Z6
 	VPSHUFD      $0xf5, Z6, Z7
@@ -12778,17 +12917,17 @@ l470:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l470
+	JGE          l478
 
-l471:
+l479:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l466
+	JGE  l474
 
-l467:
+l475:
 	VZEROUPPER
 	RET
 
@@ -12801,12 +12940,12 @@ TEXT ·splitShortGoldilocksAVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l472
+	JNE          l480
 	VMOVDQU64    factors2x8AVX512<>+0(SB), Z1
 	CMPQ         DX, $0x02
-	JL           l474
+	JL           l482
 
-l473:
+l481:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -12890,13 +13029,13 @@ l473:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l473
+	JGE          l481
 
-l474:
+l482:
 	CMPQ DX, $0x01
-	JL   l476
+	JL   l484
 
-l475:
+l483:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPUNPCKLQDQ  Z3, Z2, Z4
@@ -12941,17 +13080,17 @@ l475:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l475
+	JGE          l483
 
-l476:
-l472:
+l484:
+l480:
 	CMPQ      BX, $0x10
-	JNE       l477
+	JNE       l485
 	VMOVDQU64 factors2x16AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l479
+	JL        l487
 
-l478:
+l486:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -13043,13 +13182,13 @@ l478:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l478
+	JGE             l486
 
-l479:
+l487:
 	CMPQ DX, $0x01
-	JL   l481
+	JL   l489
 
-l480:
+l488:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z4
@@ -13098,17 +13237,17 @@ l480:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l480
+	JGE             l488
 
-l481:
-l477:
+l489:
+l485:
 	CMPQ      BX, $0x20
-	JNE       l482
+	JNE       l490
 	VMOVDQU64 factors2x32AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l484
+	JL        l492
 
-l483:
+l491:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -13200,13 +13339,13 @@ l483:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l483
+	JGE             l491
 
-l484:
+l492:
 	CMPQ DX, $0x01
-	JL   l486
+	JL   l494
 
-l485:
+l493:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z4
@@ -13255,17 +13394,17 @@ l485:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l485
+	JGE             l493
 
-l486:
-l482:
+l494:
+l490:
 	CMPQ      BX, $0x40
-	JNE       l487
+	JNE       l495
 	VMOVDQU64 factors2x64AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l489
+	JL        l497
 
-l488:
+l496:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    128(AX), Z2
 	VMOVDQU64    64(AX), Z3
@@ -13339,13 +13478,13 @@ l488:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l488
+	JGE          l496
 
-l489:
+l497:
 	CMPQ DX, $0x01
-	JL   l491
+	JL   l499
 
-l490:
+l498:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    64(AX), Z2
 	VPBROADCASTQ (CX), Z3
@@ -13385,10 +13524,10 @@ l490:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l490
+	JGE          l498
 
-l491:
-l487:
+l499:
+l495:
 	VZEROUPPER
 	RET
 
@@ -13475,9 +13614,9 @@ TEXT ·mergeLongGoldilocksAVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l493
+	JL           l501
 
-l492:
+l500:
 	VPBROADCASTQ (DX), Z1
 	VPMULUDQ     Z0, Z1, Z2
 	VPSRLQ       $0x20, Z1, Z3
@@ -13490,9 +13629,9 @@ l492:
 	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l495
+	JL           l503
 
-l494:
+l502:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    64(AX), Z6
 	VMOVDQU64    (CX), Z7
@@ -13556,13 +13695,13 @@ l494:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l494
+	JGE          l502
 
-l495:
+l503:
 	CMPQ R8, $0x01
-	JL   l497
+	JL   l505
 
-l496:
+l504:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    (CX), Z6
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z7
@@ -13597,17 +13736,17 @@ l496:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l496
+	JGE          l504
 
-l497:
+l505:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l492
+	JGE  l500
 
-l493:
+l501:
 	VZEROUPPER
 	RET
 
@@ -13620,12 +13759,12 @@ TEXT ·mergeShortGoldilocksAVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l498
+	JNE          l506
 	VMOVDQU64    factors2x8AVX512<>+0(SB), Z1
 	CMPQ         DX, $0x02
-	JL           l500
+	JL           l508
 
-l499:
+l507:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -13709,13 +13848,13 @@ l499:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l499
+	JGE          l507
 
-l500:
+l508:
 	CMPQ DX, $0x01
-	JL   l502
+	JL   l510
 
-l501:
+l509:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPUNPCKLQDQ  Z3, Z2, Z4
@@ -13760,17 +13899,17 @@ l501:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l501
+	JGE          l509
 
-l502:
-l498:
+l510:
+l506:
 	CMPQ      BX, $0x10
-	JNE       l503
+	JNE       l511
 	VMOVDQU64 factors2x16AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l505
+	JL        l513
 
-l504:
+l512:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -13862,13 +14001,13 @@ l504:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l504
+	JGE             l512
 
-l505:
+l513:
 	CMPQ DX, $0x01
-	JL   l507
+	JL   l515
 
-l506:
+l514:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z4
@@ -13917,17 +14056,17 @@ l506:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l506
+	JGE             l514
 
-l507:
-l503:
+l515:
+l511:
 	CMPQ      BX, $0x20
-	JNE       l508
+	JNE       l516
 	VMOVDQU64 factors2x32AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l510
+	JL        l518
 
-l509:
+l517:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -14019,13 +14158,13 @@ l509:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l509
+	JGE             l517
 
-l510:
+l518:
 	CMPQ DX, $0x01
-	JL   l512
+	JL   l520
 
-l511:
+l519:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z4
@@ -14074,17 +14213,17 @@ l511:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l511
+	JGE             l519
 
-l512:
-l508:
+l520:
+l516:
 	CMPQ      BX, $0x40
-	JNE       l513
+	JNE       l521
 	VMOVDQU64 factors2x64AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l515
+	JL        l523
 
-l514:
+l522:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    128(AX), Z2
 	VMOVDQU64    64(AX), Z3
@@ -14158,13 +14297,13 @@ l514:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l514
+	JGE          l522
 
-l515:
+l523:
 	CMPQ DX, $0x01
-	JL   l517
+	JL   l525
 
-l516:
+l524:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    64(AX), Z2
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
@@ -14204,10 +14343,10 @@ l516:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l516
+	JGE          l524
 
-l517:
-l513:
+l525:
+l521:
 	VZEROUPPER
 	RET
 
@@ -14223,9 +14362,9 @@ TEXT ·poseidon2Degree7GoldilocksAVX512(SB), $8000-88
 	LEAQ         1792(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l519
+	JL           l527
 
-l518:
+l526:
 	VPBROADCASTQ (BX), Z1
 	VPMULUDQ     Z0, Z1, Z2
 	VPSRLQ       $0x20, Z1, Z3
@@ -14244,35 +14383,35 @@ l518:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l518
+	JGE          l526
 
-l519:
+l527:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l521
+	JL   l529
 
-l520:
+l528:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l523
+	JL   l531
 
-l522:
+l530:
 	VMOVDQU64 (BX), Z1
 	VMOVDQU64 Z1, (R9)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l522
+	JGE       l530
 
-l523:
+l531:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l524
+	JNE          l532
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -14281,9 +14420,9 @@ l523:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l526
+	JL           l534
 
-l525:
+l533:
 	VMOVDQU64    (R9), Z5
 	VMOVDQU64    64(R9), Z6
 	VMOVDQU64    128(R9), Z7
@@ -14374,17 +14513,17 @@ l525:
 	ADDQ         $+256, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l525
+	JGE          l533
 
-l526:
+l534:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l524:
+l532:
 	CMPQ         DX, $0x01
-	JNE          l527
+	JNE          l535
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -14393,9 +14532,9 @@ l524:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l529
+	JL           l537
 
-l528:
+l536:
 	VMOVDQU64    (R9), Z5
 	VMOVDQU64    64(R9), Z6
 	VMOVDQU64    128(R9), Z7
@@ -14501,31 +14640,31 @@ l528:
 	ADDQ         $+256, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l528
+	JGE          l536
 
-l529:
+l537:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l527:
+l535:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l531
+	JL   l539
 
-l530:
+l538:
 	MOVQ fullRounds+56(FP), R10
 	CMPQ R10, $0x02
-	JL   l533
+	JL   l541
 
-l532:
+l540:
 	LEAQ (AX), R11
 	MOVQ CX, R12
 	CMPQ R12, $0x04
-	JL   l535
+	JL   l543
 
-l534:
+l542:
 	VMOVDQU64    (R11), Z1
 	VMOVDQU64    64(R11), Z2
 	VMOVDQU64    128(R11), Z3
@@ -14932,11 +15071,11 @@ l534:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l534
+	JGE          l542
 
-l535:
+l543:
 	CMPQ         DX, $0x00
-	JNE          l536
+	JNE          l544
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -14945,9 +15084,9 @@ l535:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l538
+	JL           l546
 
-l537:
+l545:
 	VMOVDQU64    (R11), Z5
 	VMOVDQU64    64(R11), Z6
 	VMOVDQU64    128(R11), Z7
@@ -15038,17 +15177,17 @@ l537:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l537
+	JGE          l545
 
-l538:
+l546:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l536:
+l544:
 	CMPQ         DX, $0x01
-	JNE          l539
+	JNE          l547
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -15057,9 +15196,9 @@ l536:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l541
+	JL           l549
 
-l540:
+l548:
 	VMOVDQU64    (R11), Z5
 	VMOVDQU64    64(R11), Z6
 	VMOVDQU64    128(R11), Z7
@@ -15165,26 +15304,26 @@ l540:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l540
+	JGE          l548
 
-l541:
+l549:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l539:
+l547:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l532
+	JGE  l540
 
-l533:
+l541:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l543
+	JL   l551
 
-l542:
+l550:
 	VMOVDQU64    (R10), Z1
 	VMOVDQU64    64(R10), Z2
 	VMOVDQU64    128(R10), Z3
@@ -15217,18 +15356,18 @@ l542:
 	ADDQ         $+256, R10
 	SUBQ         $0x04, R11
 	CMPQ         R11, $0x04
-	JGE          l542
+	JGE          l550
 
-l543:
+l551:
 	CMPQ         R9, $0x02
-	JNE          l544
+	JNE          l552
 	VPBROADCASTQ x0<>+0(SB), Z1
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l546
+	JL           l554
 
-l545:
+l553:
 	VMOVDQU64    (R10), Z2
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
 	VPSUBQ       Z2, Z3, Z2
@@ -15239,14 +15378,14 @@ l545:
 	ADDQ         $+64, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          l545
+	JGE          l553
 
-l546:
+l554:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l548
+	JL   l556
 
-l547:
+l555:
 	VMOVDQU64    (AX), Z2
 	VPBROADCASTQ (BX), Z3
 	ADDQ         $+8, BX
@@ -15359,9 +15498,9 @@ l547:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l550
+	JL           l558
 
-l549:
+l557:
 	VMOVDQU64    (R12), Z4
 	VMOVDQU64    64(R12), Z5
 	VPSHUFD      $0xf5, Z4, Z6
@@ -15425,9 +15564,9 @@ l549:
 	ADDQ         $+128, R12
 	SUBQ         $0x02, R13
 	CMPQ         R13, $0x02
-	JGE          l549
+	JGE          l557
 
-l550:
+l558:
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
 	VPSUBQ       Z1, Z2, Z1
 	VPSUBQ       Z1, Z3, Z2
@@ -15437,43 +15576,43 @@ l550:
 	VMOVDQU64    Z1, Z1
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          l547
+	JGE          l555
 
-l548:
+l556:
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, 1536(AX)
 	VMOVDQU64    Z1, 1600(AX)
 	VMOVDQU64    Z1, 1664(AX)
 	VMOVDQU64    Z1, 1728(AX)
 
-l544:
+l552:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l530
+	JGE  l538
 
-l531:
+l539:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l552
+	JL   l560
 
-l551:
+l559:
 	VMOVDQU64 (R9), Z1
 	VMOVDQU64 Z1, (BX)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l551
+	JGE       l559
 
-l552:
+l560:
 	ADDQ $+64, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l520
+	JGE  l528
 
-l521:
+l529:
 	VZEROUPPER
 	RET
 
@@ -15486,9 +15625,9 @@ TEXT ·keccakAVX512(SB), $3264-24
 	MOVQ stride+8(FP), DX
 	MOVQ vectors+16(FP), BX
 	CMPQ BX, $0x01
-	JL   l554
+	JL   l562
 
-l553:
+l561:
 	LEAQ      (CX), SI
 	VMOVDQU64 (SI), Z0
 	VMOVDQU64 Z0, (AX)
@@ -15568,9 +15707,9 @@ l553:
 	LEAQ      keccakConstants<>+0(SB), SI
 	MOVQ      $0x00000018, DI
 	CMPQ      DI, $0x02
-	JL        l556
+	JL        l564
 
-l555:
+l563:
 	VMOVDQU64    (AX), Z0
 	VMOVDQU64    64(AX), Z1
 	VMOVDQU64    128(AX), Z2
@@ -15896,9 +16035,9 @@ l555:
 	ADDQ         $+16, SI
 	SUBQ         $0x02, DI
 	CMPQ         DI, $0x02
-	JGE          l555
+	JGE          l563
 
-l556:
+l564:
 	LEAQ      (CX), SI
 	VMOVDQU64 (AX), Z0
 	VMOVDQU64 Z0, (SI)
@@ -15978,8 +16117,8 @@ l556:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l553
+	JGE       l561
 
-l554:
+l562:
 	VZEROUPPER
 	RET

@@ -127,6 +127,9 @@ func TestLevels(t *testing.T) {
 			for _, blocks := range []int{1, 2, 3, 4, 8, 16, 48, 64} {
 				for _, transposed := range []bool{false, true} {
 					want, factors := n.draw(2*half*blocks), n.draw(blocks)
+					if blocks > 1 {
+						factors[1] = uint64(n.One)
+					}
 					x, y := n.stored(want), n.stored(want)
 					for i := range half * blocks {
 						w, a, b := factors[i/half], &want[i+i/half*half], &want[i+i/half*half+half]

@@ -104,8 +104,12 @@ func (v *vectors) direction(transposed bool) *simd.Butterflies {
 
 func (v *vectors) Butterflies(low, high, w []uint32, transposed bool) {
 	n := v.whole(len(low))
-	if n > 0 {
-		v.direction(transposed).Long(v.modulus, &low[0], &high[:len(low)][0], &w[:v.of.Words][0], 1, n)
+	switch {
+	case n == 0:
+	case v.of.At(w, 0) == v.of.One: // in the first block of each level, and so in a tenth of a long transform
+		v.loops.AddAndSub(v.modulus, &low[0], &high[:len(low)][0], n)
+	default:
+		v.direction(transposed).Long(v.modulus, &low[0], &high[:len(low)][0], &w[0], 1, n)
 	}
 	if n *= v.loops.VectorWords; n < len(low) {
 		v.Prime.Butterflies(low[n:], high[n:], w, transposed)

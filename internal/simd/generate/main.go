@@ -13,6 +13,7 @@ func main() {
 			g.pointwise()
 			g.dot()
 			g.binomial()
+			g.firstBlock()
 			for _, transposed := range []bool{false, true} {
 				g.longBlocks(transposed)
 				g.shortBlocks(transposed)

@@ -41,6 +41,19 @@ func (g generator) longBlocks(transposed bool) {
 	finish()
 }
 
+// firstBlock does the butterflies whose factor is 1, which are the same in both directions.
+func (g generator) firstBlock() {
+	g.function("addAndSub", "low, high *uint32, vectors int)")
+	low, high := pointer("low"), pointer("high")
+	countDown(integer("vectors"), 1, func() {
+		a, b := g.addAndSub(g.load(vector{low}), g.load(vector{high}))
+		g.store(vector{low}, a)
+		g.store(vector{high}, b)
+		advance(g.bytes, low, high)
+	})
+	finish()
+}
+
 // shortBlocks is for halves of at most a vector, whose size is a power of two. It takes a pair of vectors at
 // a time, gathers the low halves in one and the high halves in the other, and afterwards puts them back.
 func (g generator) shortBlocks(transposed bool) {

@@ -43,7 +43,14 @@ func (c Transforms) plan(dst ops.Matrix, t algebra.Transform) func(dst, src []ui
 			block = dst[:shortest*words]
 		}
 		n.leafRows = min(n.leafRows, f.Len(block))
-		scaleByPowers(f, block, f.Of.One, t.Shift, reversed, spread)
+		before, after := t.Scale, f.Of.One
+		if n.fft && n.inverse {
+			before = f.Of.Mul(before, f.Of.New(uint64(n.leafRows)))
+		}
+		if t.Ratio != f.Of.One { // a scale costs nothing beside powers
+			before, after = after, before
+		}
+		scaleByPowers(f, block, before, t.Shift, reversed, spread)
 
 		// Splitting zeros off only copies: the first levels leave the source in every block.
 		spread(len(dst)/len(block)-1, 16*grain/len(block), func(lo, hi int) {
@@ -53,12 +60,7 @@ func (c Transforms) plan(dst ops.Matrix, t algebra.Transform) func(dst, src []ui
 		})
 		n.transposed = reversed && len(block) == len(dst)
 		n.run(dst, 0, f.Len(block), spread)
-
-		scale := t.Scale
-		if n.fft && n.inverse {
-			scale = f.Of.Mul(scale, f.Of.New(uint64(n.leafRows)))
-		}
-		scaleByPowers(f, dst, scale, t.Ratio, !n.transposed, spread)
+		scaleByPowers(f, dst, after, t.Ratio, !n.transposed, spread)
 		if t.DstReversed == n.transposed {
 			bitReverse(dst, dst, words, spread)
 		}
@@ -116,6 +118,9 @@ func (c Transforms) Extend(dst, src ops.Matrix, from, to algebra.Domain) {
 	// The coefficients lie at the top of dst, in natural order, where the forward transform starts from them.
 	inverse, forward := algebra.Extension(src.Rows(), from, to)
 	inverse.DstReversed, forward.SrcReversed = false, false
+	if vec.For(src.Field).FFT == nil { // which divides by the length anyway
+		inverse.Scale, forward.Scale = forward.Scale, inverse.Scale
+	}
 	interpolate, evaluate := c.plan(src, inverse), c.plan(dst, forward)
 	c.Job.Host(func() {
 		overColumns(dst.View, func(col int, spread spreader) {

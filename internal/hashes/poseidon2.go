@@ -155,7 +155,7 @@ func halvings(f *algebra.Field, diagonal []algebra.Elem) (ks []uint64, positives
 			}
 		}
 	}
-	return append(ks, 0), positives
+	return ks, positives
 }
 
 // Permute permutes a state of elements as they are stored.

@@ -49,7 +49,7 @@ type Loops struct {
 // The constants come in the order of their use, with p taken off in a 31-bit field. horizen is 1 for HorizenLabs' M4, and 0 for Plonky3's.
 //
 // positives is 0 for any diagonal. Otherwise the field has 31 bits, and the diagonal is like Plonky3's: -2, 1, 2, 1/2, 3, 4, -1/2, -3, -4,
-// then so many of 1/2^k, and the rest -1/2^k. It then holds k for each of the fractions, and has one entry to spare.
+// then so many of 1/2^k, and the rest -1/2^k. It then holds k for each of the fractions.
 type Poseidon2 func(modulus uint64, planes *uint32, stride, vectors int, constants, diagonal *uint64, width, fullRounds, partialRounds, horizen, positives int)
 
 // Hashes are those of one instruction set.

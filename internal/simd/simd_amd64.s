@@ -1896,11 +1896,13 @@ l79:
 
 l83:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Y2
-	VPSLLD       (BX), Y2, Y3
-	VPXOR        Y2, Y3, Y2
-	VPSRLD       (BX), Y1, Y3
+	VPBROADCASTD (BX), Y3
+	VPSLLVD      Y3, Y2, Y4
+	VPXOR        Y2, Y4, Y2
+	VPSRLVD      Y3, Y1, Y4
 	VMOVDQU      Y2, (SI)
-	VMOVDQU      Y3, 32(SI)
+	VMOVDQU      Y4, 32(SI)
+	VMOVDQU      Y3, 64(SI)
 	ADDQ         $+8, BX
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
@@ -2588,8 +2590,7 @@ l117:
 	VPADDD  Y3, Y4, Y2
 	VPSUBD  Y1, Y2, Y3
 	VPMINUD Y3, Y2, Y2
-	VMOVDQU Y2, Y3
-	VMOVDQU Y3, Y2
+	VMOVDQU Y2, Y2
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
 	JGE     l114
@@ -2686,8 +2687,7 @@ l120:
 	VPMINUD      Y3, Y2, Y2
 	VMOVDQU      Y2, Y3
 	LEAQ         (AX), R11
-	MOVQ         diagonal+40(FP), R12
-	LEAQ         896(AX), R13
+	LEAQ         896(AX), R12
 	VMOVDQU      32(AX), Y2
 	VPADDD       Y2, Y4, Y2
 	VPSUBD       Y1, Y2, Y5
@@ -2705,12 +2705,11 @@ l120:
 	VPSUBD       Y1, Y2, Y5
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      96(R11), Y5
-	VPSRLD       24(R12), Y5, Y6
-	VPAND        384(R13), Y5, Y5
-	VPMULLD      416(R13), Y5, Y5
-	VPSUBD       Y5, Y6, Y5
-	VPADDD       Y1, Y5, Y6
-	VPMINUD      Y6, Y5, Y5
+	VPADDD       384(R12), Y5, Y5
+	VPANDN       384(R12), Y5, Y6
+	VPSRLVD      448(R12), Y5, Y5
+	VPMULLD      416(R12), Y6, Y6
+	VPADDD       Y6, Y5, Y5
 	VPADDD       Y5, Y4, Y5
 	VPSUBD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -2747,12 +2746,11 @@ l120:
 	VPSUBD       Y1, Y2, Y5
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      192(R11), Y5
-	VPSRLD       48(R12), Y5, Y6
-	VPAND        768(R13), Y5, Y5
-	VPMULLD      800(R13), Y5, Y5
-	VPSUBD       Y5, Y6, Y5
-	VPADDD       Y1, Y5, Y6
-	VPMINUD      Y6, Y5, Y5
+	VPADDD       768(R12), Y5, Y5
+	VPANDN       768(R12), Y5, Y6
+	VPSRLVD      832(R12), Y5, Y5
+	VPMULLD      800(R12), Y6, Y6
+	VPADDD       Y6, Y5, Y5
 	VPSUBD       Y5, Y4, Y5
 	VPADDD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -2789,21 +2787,58 @@ l120:
 	VPSUBD       Y1, Y2, Y5
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      Y2, Y2
-	MOVQ         positives+80(FP), R14
-	MOVQ         CX, R15
-	SUBQ         R14, R15
-	SUBQ         $0x09, R15
-	CMPQ         R14, $0x01
+	MOVQ         positives+80(FP), R13
+	MOVQ         CX, R14
+	SUBQ         R13, R14
+	SUBQ         $0x09, R14
+	CMPQ         R13, $0x02
 	JL           l123
 
 l122:
 	VMOVDQU 288(R11), Y5
-	VPSRLD  72(R12), Y5, Y6
-	VPAND   1152(R13), Y5, Y5
-	VPMULLD 1184(R13), Y5, Y5
-	VPSUBD  Y5, Y6, Y5
-	VPADDD  Y1, Y5, Y6
+	VMOVDQU 320(R11), Y6
+	VPADDD  1152(R12), Y5, Y5
+	VPADDD  1280(R12), Y6, Y6
+	VPANDN  1152(R12), Y5, Y7
+	VPANDN  1280(R12), Y6, Y8
+	VPSRLVD 1216(R12), Y5, Y5
+	VPSRLVD 1344(R12), Y6, Y6
+	VPMULLD 1184(R12), Y7, Y7
+	VPMULLD 1312(R12), Y8, Y8
+	VPADDD  Y7, Y5, Y5
+	VPADDD  Y8, Y6, Y6
+	VPADDD  Y5, Y4, Y5
+	VPADDD  Y6, Y4, Y6
+	VPSUBD  Y1, Y5, Y7
+	VPSUBD  Y1, Y6, Y8
+	VPMINUD Y7, Y5, Y5
+	VPMINUD Y8, Y6, Y6
+	VMOVDQU Y5, 288(R11)
+	VMOVDQU Y6, 320(R11)
+	VPADDD  Y6, Y5, Y5
+	VPSUBD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
+	VPADDD  Y5, Y2, Y2
+	VPSUBD  Y1, Y2, Y5
+	VPMINUD Y5, Y2, Y2
+	VMOVDQU Y2, Y2
+	ADDQ    $+64, R11
+	ADDQ    $+256, R12
+	SUBQ    $0x02, R13
+	CMPQ    R13, $0x02
+	JGE     l122
+
+l123:
+	CMPQ R13, $0x01
+	JL   l125
+
+l124:
+	VMOVDQU 288(R11), Y5
+	VPADDD  1152(R12), Y5, Y5
+	VPANDN  1152(R12), Y5, Y6
+	VPSRLVD 1216(R12), Y5, Y5
+	VPMULLD 1184(R12), Y6, Y6
+	VPADDD  Y6, Y5, Y5
 	VPADDD  Y5, Y4, Y5
 	VPSUBD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -2813,24 +2848,60 @@ l122:
 	VPMINUD Y5, Y2, Y2
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
-	ADDQ    $+8, R12
-	ADDQ    $+128, R13
-	SUBQ    $0x01, R14
-	CMPQ    R14, $0x01
-	JGE     l122
+	ADDQ    $+128, R12
+	SUBQ    $0x01, R13
+	CMPQ    R13, $0x01
+	JGE     l124
 
-l123:
-	CMPQ R15, $0x01
-	JL   l125
+l125:
+	CMPQ R14, $0x02
+	JL   l127
 
-l124:
+l126:
 	VMOVDQU 288(R11), Y5
-	VPSRLD  72(R12), Y5, Y6
-	VPAND   1152(R13), Y5, Y5
-	VPMULLD 1184(R13), Y5, Y5
-	VPSUBD  Y5, Y6, Y5
-	VPADDD  Y1, Y5, Y6
+	VMOVDQU 320(R11), Y6
+	VPADDD  1152(R12), Y5, Y5
+	VPADDD  1280(R12), Y6, Y6
+	VPANDN  1152(R12), Y5, Y7
+	VPANDN  1280(R12), Y6, Y8
+	VPSRLVD 1216(R12), Y5, Y5
+	VPSRLVD 1344(R12), Y6, Y6
+	VPMULLD 1184(R12), Y7, Y7
+	VPMULLD 1312(R12), Y8, Y8
+	VPADDD  Y7, Y5, Y5
+	VPADDD  Y8, Y6, Y6
+	VPSUBD  Y5, Y4, Y5
+	VPSUBD  Y6, Y4, Y6
+	VPADDD  Y1, Y5, Y7
+	VPADDD  Y1, Y6, Y8
+	VPMINUD Y7, Y5, Y5
+	VPMINUD Y8, Y6, Y6
+	VMOVDQU Y5, 288(R11)
+	VMOVDQU Y6, 320(R11)
+	VPADDD  Y6, Y5, Y5
+	VPSUBD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
+	VPADDD  Y5, Y2, Y2
+	VPSUBD  Y1, Y2, Y5
+	VPMINUD Y5, Y2, Y2
+	VMOVDQU Y2, Y2
+	ADDQ    $+64, R11
+	ADDQ    $+256, R12
+	SUBQ    $0x02, R14
+	CMPQ    R14, $0x02
+	JGE     l126
+
+l127:
+	CMPQ R14, $0x01
+	JL   l129
+
+l128:
+	VMOVDQU 288(R11), Y5
+	VPADDD  1152(R12), Y5, Y5
+	VPANDN  1152(R12), Y5, Y6
+	VPSRLVD 1216(R12), Y5, Y5
+	VPMULLD 1184(R12), Y6, Y6
+	VPADDD  Y6, Y5, Y5
 	VPSUBD  Y5, Y4, Y5
 	VPADDD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -2840,13 +2911,12 @@ l124:
 	VPMINUD Y5, Y2, Y2
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
-	ADDQ    $+8, R12
-	ADDQ    $+128, R13
-	SUBQ    $0x01, R15
-	CMPQ    R15, $0x01
-	JGE     l124
+	ADDQ    $+128, R12
+	SUBQ    $0x01, R14
+	CMPQ    R14, $0x01
+	JGE     l128
 
-l125:
+l129:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
 	JGE  l120
@@ -2871,18 +2941,18 @@ l96:
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l127
+	JL   l131
 
-l126:
+l130:
 	VMOVDQU (R9), Y2
 	VMOVDQU Y2, (BX)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l126
+	JGE     l130
 
-l127:
+l131:
 	ADDQ $+32, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
@@ -2908,14 +2978,14 @@ TEXT ·poseidon2Degree7Monty31AVX2(SB), $4000-88
 	MOVQ         horizen+72(FP), DX
 	MOVQ         positives+80(FP), BX
 	CMPQ         BX, $0x00
-	JNE          l128
+	JNE          l132
 	MOVQ         diagonal+40(FP), BX
 	LEAQ         896(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l131
+	JL           l135
 
-l130:
+l134:
 	VPBROADCASTD (BX), Y2
 	VPBROADCASTQ x0<>+0(SB), Y3
 	VPSUBD       Y2, Y3, Y3
@@ -2930,59 +3000,61 @@ l130:
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l130
+	JGE          l134
 
-l131:
-	JMP l129
+l135:
+	JMP l133
 
-l128:
+l132:
 	MOVQ diagonal+40(FP), BX
 	LEAQ 896(AX), SI
 	MOVQ CX, DI
 	CMPQ DI, $0x01
-	JL   l133
+	JL   l137
 
-l132:
+l136:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Y2
-	VPSLLD       (BX), Y2, Y3
-	VPXOR        Y2, Y3, Y2
-	VPSRLD       (BX), Y1, Y3
+	VPBROADCASTD (BX), Y3
+	VPSLLVD      Y3, Y2, Y4
+	VPXOR        Y2, Y4, Y2
+	VPSRLVD      Y3, Y1, Y4
 	VMOVDQU      Y2, (SI)
-	VMOVDQU      Y3, 32(SI)
+	VMOVDQU      Y4, 32(SI)
+	VMOVDQU      Y3, 64(SI)
 	ADDQ         $+8, BX
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l132
+	JGE          l136
 
+l137:
 l133:
-l129:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l135
+	JL   l139
 
-l134:
+l138:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l137
+	JL   l141
 
-l136:
+l140:
 	VMOVDQU (BX), Y2
 	VMOVDQU Y2, (R9)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l136
+	JGE     l140
 
-l137:
+l141:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l138
+	JNE          l142
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -2991,9 +3063,9 @@ l137:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l140
+	JL           l144
 
-l139:
+l143:
 	VMOVDQU (R9), Y6
 	VMOVDQU 32(R9), Y7
 	VMOVDQU 64(R9), Y8
@@ -3054,17 +3126,17 @@ l139:
 	ADDQ    $+128, R9
 	SUBQ    $0x04, R10
 	CMPQ    R10, $0x04
-	JGE     l139
+	JGE     l143
 
-l140:
+l144:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l138:
+l142:
 	CMPQ         DX, $0x01
-	JNE          l141
+	JNE          l145
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -3073,9 +3145,9 @@ l138:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l143
+	JL           l147
 
-l142:
+l146:
 	VMOVDQU (R9), Y6
 	VMOVDQU 32(R9), Y7
 	VMOVDQU 64(R9), Y8
@@ -3145,31 +3217,31 @@ l142:
 	ADDQ    $+128, R9
 	SUBQ    $0x04, R10
 	CMPQ    R10, $0x04
-	JGE     l142
+	JGE     l146
 
-l143:
+l147:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l141:
+l145:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l145
-
-l144:
-	MOVQ fullRounds+56(FP), R10
-	CMPQ R10, $0x02
-	JL   l147
-
-l146:
-	LEAQ (AX), R11
-	MOVQ CX, R12
-	CMPQ R12, $0x04
 	JL   l149
 
 l148:
+	MOVQ fullRounds+56(FP), R10
+	CMPQ R10, $0x02
+	JL   l151
+
+l150:
+	LEAQ (AX), R11
+	MOVQ CX, R12
+	CMPQ R12, $0x04
+	JL   l153
+
+l152:
 	VMOVDQU      (R11), Y2
 	VMOVDQU      32(R11), Y3
 	VMOVDQU      768(AX), Y4
@@ -3379,11 +3451,11 @@ l148:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l148
+	JGE          l152
 
-l149:
+l153:
 	CMPQ         DX, $0x00
-	JNE          l150
+	JNE          l154
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -3392,9 +3464,9 @@ l149:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l152
+	JL           l156
 
-l151:
+l155:
 	VMOVDQU (R11), Y6
 	VMOVDQU 32(R11), Y7
 	VMOVDQU 64(R11), Y8
@@ -3455,17 +3527,17 @@ l151:
 	ADDQ    $+128, R11
 	SUBQ    $0x04, R12
 	CMPQ    R12, $0x04
-	JGE     l151
+	JGE     l155
 
-l152:
+l156:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l150:
+l154:
 	CMPQ         DX, $0x01
-	JNE          l153
+	JNE          l157
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -3474,9 +3546,9 @@ l150:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l155
+	JL           l159
 
-l154:
+l158:
 	VMOVDQU (R11), Y6
 	VMOVDQU 32(R11), Y7
 	VMOVDQU 64(R11), Y8
@@ -3546,26 +3618,26 @@ l154:
 	ADDQ    $+128, R11
 	SUBQ    $0x04, R12
 	CMPQ    R12, $0x04
-	JGE     l154
+	JGE     l158
 
-l155:
+l159:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l153:
+l157:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l146
+	JGE  l150
 
-l147:
+l151:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l157
+	JL   l161
 
-l156:
+l160:
 	VMOVDQU (R10), Y2
 	VMOVDQU 32(R10), Y3
 	VMOVDQU 768(AX), Y4
@@ -3593,21 +3665,21 @@ l156:
 	ADDQ    $+128, R10
 	SUBQ    $0x04, R11
 	CMPQ    R11, $0x04
-	JGE     l156
+	JGE     l160
 
-l157:
+l161:
 	CMPQ         R9, $0x02
-	JNE          l158
+	JNE          l162
 	MOVQ         positives+80(FP), R10
 	CMPQ         R10, $0x00
-	JNE          l159
+	JNE          l163
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l162
+	JL           l166
 
-l161:
+l165:
 	VMOVDQU (R10), Y3
 	VPADDD  Y3, Y2, Y2
 	VPSUBD  Y1, Y2, Y3
@@ -3616,14 +3688,14 @@ l161:
 	ADDQ    $+32, R10
 	SUBQ    $0x01, R11
 	CMPQ    R11, $0x01
-	JGE     l161
+	JGE     l165
 
-l162:
+l166:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l164
+	JL   l168
 
-l163:
+l167:
 	VMOVDQU      (AX), Y3
 	VPBROADCASTD (BX), Y4
 	ADDQ         $+8, BX
@@ -3685,9 +3757,9 @@ l163:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l166
+	JL           l170
 
-l165:
+l169:
 	VMOVDQU  (R12), Y5
 	VMOVDQU  32(R12), Y6
 	VPSHUFD  $0xf5, Y5, Y7
@@ -3730,29 +3802,28 @@ l165:
 	ADDQ     $+64, R12
 	SUBQ     $0x02, R13
 	CMPQ     R13, $0x02
-	JGE      l165
+	JGE      l169
 
-l166:
+l170:
 	VPADDD  Y3, Y4, Y2
 	VPSUBD  Y1, Y2, Y3
 	VPMINUD Y3, Y2, Y2
-	VMOVDQU Y2, Y3
-	VMOVDQU Y3, Y2
+	VMOVDQU Y2, Y2
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l163
+	JGE     l167
 
-l164:
-	JMP l160
+l168:
+	JMP l164
 
-l159:
+l163:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l168
+	JL           l172
 
-l167:
+l171:
 	VPADDD  (R10), Y2, Y2
 	VPSUBD  Y1, Y2, Y3
 	VPMINUD Y3, Y2, Y2
@@ -3760,9 +3831,9 @@ l167:
 	ADDQ    $+32, R10
 	SUBQ    $0x01, R11
 	CMPQ    R11, $0x01
-	JGE     l167
+	JGE     l171
 
-l168:
+l172:
 	VPSUBD       (AX), Y2, Y2
 	VPADDD       Y1, Y2, Y3
 	VPMINUD      Y3, Y2, Y2
@@ -3816,9 +3887,9 @@ l168:
 	VPMINUD      Y4, Y3, Y3
 	MOVQ         partialRounds+64(FP), R10
 	CMPQ         R10, $0x01
-	JL           l170
+	JL           l174
 
-l169:
+l173:
 	VPADDD       Y3, Y2, Y4
 	VPSUBD       Y1, Y4, Y5
 	VPMINUD      Y5, Y4, Y4
@@ -3874,8 +3945,7 @@ l169:
 	VPMINUD      Y3, Y2, Y2
 	VMOVDQU      Y2, Y3
 	LEAQ         (AX), R11
-	MOVQ         diagonal+40(FP), R12
-	LEAQ         896(AX), R13
+	LEAQ         896(AX), R12
 	VMOVDQU      32(AX), Y2
 	VPADDD       Y2, Y4, Y2
 	VPSUBD       Y1, Y2, Y5
@@ -3893,12 +3963,11 @@ l169:
 	VPSUBD       Y1, Y2, Y5
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      96(R11), Y5
-	VPSRLD       24(R12), Y5, Y6
-	VPAND        384(R13), Y5, Y5
-	VPMULLD      416(R13), Y5, Y5
-	VPSUBD       Y5, Y6, Y5
-	VPADDD       Y1, Y5, Y6
-	VPMINUD      Y6, Y5, Y5
+	VPADDD       384(R12), Y5, Y5
+	VPANDN       384(R12), Y5, Y6
+	VPSRLVD      448(R12), Y5, Y5
+	VPMULLD      416(R12), Y6, Y6
+	VPADDD       Y6, Y5, Y5
 	VPADDD       Y5, Y4, Y5
 	VPSUBD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -3935,12 +4004,11 @@ l169:
 	VPSUBD       Y1, Y2, Y5
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      192(R11), Y5
-	VPSRLD       48(R12), Y5, Y6
-	VPAND        768(R13), Y5, Y5
-	VPMULLD      800(R13), Y5, Y5
-	VPSUBD       Y5, Y6, Y5
-	VPADDD       Y1, Y5, Y6
-	VPMINUD      Y6, Y5, Y5
+	VPADDD       768(R12), Y5, Y5
+	VPANDN       768(R12), Y5, Y6
+	VPSRLVD      832(R12), Y5, Y5
+	VPMULLD      800(R12), Y6, Y6
+	VPADDD       Y6, Y5, Y5
 	VPSUBD       Y5, Y4, Y5
 	VPADDD       Y1, Y5, Y6
 	VPMINUD      Y6, Y5, Y5
@@ -3977,21 +4045,58 @@ l169:
 	VPSUBD       Y1, Y2, Y5
 	VPMINUD      Y5, Y2, Y2
 	VMOVDQU      Y2, Y2
-	MOVQ         positives+80(FP), R14
-	MOVQ         CX, R15
-	SUBQ         R14, R15
-	SUBQ         $0x09, R15
-	CMPQ         R14, $0x01
-	JL           l172
+	MOVQ         positives+80(FP), R13
+	MOVQ         CX, R14
+	SUBQ         R13, R14
+	SUBQ         $0x09, R14
+	CMPQ         R13, $0x02
+	JL           l176
 
-l171:
+l175:
 	VMOVDQU 288(R11), Y5
-	VPSRLD  72(R12), Y5, Y6
-	VPAND   1152(R13), Y5, Y5
-	VPMULLD 1184(R13), Y5, Y5
-	VPSUBD  Y5, Y6, Y5
-	VPADDD  Y1, Y5, Y6
+	VMOVDQU 320(R11), Y6
+	VPADDD  1152(R12), Y5, Y5
+	VPADDD  1280(R12), Y6, Y6
+	VPANDN  1152(R12), Y5, Y7
+	VPANDN  1280(R12), Y6, Y8
+	VPSRLVD 1216(R12), Y5, Y5
+	VPSRLVD 1344(R12), Y6, Y6
+	VPMULLD 1184(R12), Y7, Y7
+	VPMULLD 1312(R12), Y8, Y8
+	VPADDD  Y7, Y5, Y5
+	VPADDD  Y8, Y6, Y6
+	VPADDD  Y5, Y4, Y5
+	VPADDD  Y6, Y4, Y6
+	VPSUBD  Y1, Y5, Y7
+	VPSUBD  Y1, Y6, Y8
+	VPMINUD Y7, Y5, Y5
+	VPMINUD Y8, Y6, Y6
+	VMOVDQU Y5, 288(R11)
+	VMOVDQU Y6, 320(R11)
+	VPADDD  Y6, Y5, Y5
+	VPSUBD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
+	VPADDD  Y5, Y2, Y2
+	VPSUBD  Y1, Y2, Y5
+	VPMINUD Y5, Y2, Y2
+	VMOVDQU Y2, Y2
+	ADDQ    $+64, R11
+	ADDQ    $+256, R12
+	SUBQ    $0x02, R13
+	CMPQ    R13, $0x02
+	JGE     l175
+
+l176:
+	CMPQ R13, $0x01
+	JL   l178
+
+l177:
+	VMOVDQU 288(R11), Y5
+	VPADDD  1152(R12), Y5, Y5
+	VPANDN  1152(R12), Y5, Y6
+	VPSRLVD 1216(R12), Y5, Y5
+	VPMULLD 1184(R12), Y6, Y6
+	VPADDD  Y6, Y5, Y5
 	VPADDD  Y5, Y4, Y5
 	VPSUBD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -4001,24 +4106,60 @@ l171:
 	VPMINUD Y5, Y2, Y2
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
-	ADDQ    $+8, R12
-	ADDQ    $+128, R13
-	SUBQ    $0x01, R14
-	CMPQ    R14, $0x01
-	JGE     l171
+	ADDQ    $+128, R12
+	SUBQ    $0x01, R13
+	CMPQ    R13, $0x01
+	JGE     l177
 
-l172:
-	CMPQ R15, $0x01
-	JL   l174
+l178:
+	CMPQ R14, $0x02
+	JL   l180
 
-l173:
+l179:
 	VMOVDQU 288(R11), Y5
-	VPSRLD  72(R12), Y5, Y6
-	VPAND   1152(R13), Y5, Y5
-	VPMULLD 1184(R13), Y5, Y5
-	VPSUBD  Y5, Y6, Y5
-	VPADDD  Y1, Y5, Y6
+	VMOVDQU 320(R11), Y6
+	VPADDD  1152(R12), Y5, Y5
+	VPADDD  1280(R12), Y6, Y6
+	VPANDN  1152(R12), Y5, Y7
+	VPANDN  1280(R12), Y6, Y8
+	VPSRLVD 1216(R12), Y5, Y5
+	VPSRLVD 1344(R12), Y6, Y6
+	VPMULLD 1184(R12), Y7, Y7
+	VPMULLD 1312(R12), Y8, Y8
+	VPADDD  Y7, Y5, Y5
+	VPADDD  Y8, Y6, Y6
+	VPSUBD  Y5, Y4, Y5
+	VPSUBD  Y6, Y4, Y6
+	VPADDD  Y1, Y5, Y7
+	VPADDD  Y1, Y6, Y8
+	VPMINUD Y7, Y5, Y5
+	VPMINUD Y8, Y6, Y6
+	VMOVDQU Y5, 288(R11)
+	VMOVDQU Y6, 320(R11)
+	VPADDD  Y6, Y5, Y5
+	VPSUBD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
+	VPADDD  Y5, Y2, Y2
+	VPSUBD  Y1, Y2, Y5
+	VPMINUD Y5, Y2, Y2
+	VMOVDQU Y2, Y2
+	ADDQ    $+64, R11
+	ADDQ    $+256, R12
+	SUBQ    $0x02, R14
+	CMPQ    R14, $0x02
+	JGE     l179
+
+l180:
+	CMPQ R14, $0x01
+	JL   l182
+
+l181:
+	VMOVDQU 288(R11), Y5
+	VPADDD  1152(R12), Y5, Y5
+	VPANDN  1152(R12), Y5, Y6
+	VPSRLVD 1216(R12), Y5, Y5
+	VPMULLD 1184(R12), Y6, Y6
+	VPADDD  Y6, Y5, Y5
 	VPSUBD  Y5, Y4, Y5
 	VPADDD  Y1, Y5, Y6
 	VPMINUD Y6, Y5, Y5
@@ -4028,55 +4169,54 @@ l173:
 	VPMINUD Y5, Y2, Y2
 	VMOVDQU Y2, Y2
 	ADDQ    $+32, R11
-	ADDQ    $+8, R12
-	ADDQ    $+128, R13
-	SUBQ    $0x01, R15
-	CMPQ    R15, $0x01
-	JGE     l173
+	ADDQ    $+128, R12
+	SUBQ    $0x01, R14
+	CMPQ    R14, $0x01
+	JGE     l181
 
-l174:
+l182:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
-	JGE  l169
+	JGE  l173
 
-l170:
+l174:
 	ADDQ $-8, BX
 
-l160:
+l164:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, 768(AX)
 	VMOVDQU      Y2, 800(AX)
 	VMOVDQU      Y2, 832(AX)
 	VMOVDQU      Y2, 864(AX)
 
-l158:
+l162:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l144
+	JGE  l148
 
-l145:
+l149:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l176
+	JL   l184
 
-l175:
+l183:
 	VMOVDQU (R9), Y2
 	VMOVDQU Y2, (BX)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l175
+	JGE     l183
 
-l176:
+l184:
 	ADDQ $+32, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l134
+	JGE  l138
 
-l135:
+l139:
 	VZEROUPPER
 	RET
 
@@ -4090,9 +4230,9 @@ TEXT ·addGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l178
+	JL           l186
 
-l177:
+l185:
 	VMOVDQU      (CX), Y1
 	VMOVDQU      (DX), Y2
 	VPXOR        Y0, Y1, Y1
@@ -4108,9 +4248,9 @@ l177:
 	ADDQ         $+32, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l177
+	JGE          l185
 
-l178:
+l186:
 	VZEROUPPER
 	RET
 
@@ -4136,9 +4276,9 @@ TEXT ·subGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l180
+	JL           l188
 
-l179:
+l187:
 	VMOVDQU  (CX), Y1
 	VMOVDQU  (DX), Y2
 	VPXOR    Y0, Y1, Y1
@@ -4153,9 +4293,9 @@ l179:
 	ADDQ     $+32, DX
 	SUBQ     $0x01, BX
 	CMPQ     BX, $0x01
-	JGE      l179
+	JGE      l187
 
-l180:
+l188:
 	VZEROUPPER
 	RET
 
@@ -4169,9 +4309,9 @@ TEXT ·mulGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l182
+	JL           l190
 
-l181:
+l189:
 	VMOVDQU  (CX), Y2
 	VMOVDQU  (DX), Y3
 	VPSHUFD  $0xf5, Y2, Y4
@@ -4207,9 +4347,9 @@ l181:
 	ADDQ     $+32, DX
 	SUBQ     $0x01, BX
 	CMPQ     BX, $0x01
-	JGE      l181
+	JGE      l189
 
-l182:
+l190:
 	VZEROUPPER
 	RET
 
@@ -4237,9 +4377,9 @@ TEXT ·scaleGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l184
+	JL           l192
 
-l183:
+l191:
 	VMOVDQU  (CX), Y6
 	VPSHUFD  $0xf5, Y6, Y7
 	VPMULUDQ Y3, Y6, Y8
@@ -4270,9 +4410,9 @@ l183:
 	ADDQ     $+32, DX
 	SUBQ     $0x01, BX
 	CMPQ     BX, $0x01
-	JGE      l183
+	JGE      l191
 
-l184:
+l192:
 	VZEROUPPER
 	RET
 
@@ -4300,9 +4440,9 @@ TEXT ·addScaledGoldilocksAVX2(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x01
-	JL           l186
+	JL           l194
 
-l185:
+l193:
 	VMOVDQU      (CX), Y6
 	VPSHUFD      $0xf5, Y6, Y7
 	VPMULUDQ     Y3, Y6, Y8
@@ -4341,9 +4481,9 @@ l185:
 	ADDQ         $+32, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l185
+	JGE          l193
 
-l186:
+l194:
 	VZEROUPPER
 	RET
 
@@ -4362,9 +4502,9 @@ TEXT ·dotGoldilocksAVX2(SB), $64-64
 	VPBROADCASTQ x0<>+0(SB), Y5
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l188
+	JL           l196
 
-l187:
+l195:
 	VMOVDQU  (AX), Y6
 	VMOVDQU  (CX), Y7
 	VPSHUFD  $0xf5, Y6, Y8
@@ -4389,9 +4529,9 @@ l187:
 	ADDQ     $+32, CX
 	SUBQ     $0x01, DX
 	CMPQ     DX, $0x01
-	JGE      l187
+	JGE      l195
 
-l188:
+l196:
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	VPBROADCASTQ x0<>+0(SB), Y6
@@ -4461,9 +4601,9 @@ TEXT ·binomialGoldilocksAVX2(SB), $0-64
 	MOVQ         yStep+48(FP), SI
 	MOVQ         vectors+40(FP), DI
 	CMPQ         DI, $0x01
-	JL           l190
+	JL           l198
 
-l189:
+l197:
 	VMOVDQU        (CX), Y6
 	VMOVDQU        (DX), Y7
 	VPSHUFD        $0xf5, Y7, Y8
@@ -4571,9 +4711,9 @@ l189:
 	ADDQ           SI, DX
 	SUBQ           $0x01, DI
 	CMPQ           DI, $0x01
-	JGE            l189
+	JGE            l197
 
-l190:
+l198:
 	VZEROUPPER
 	RET
 
@@ -4586,9 +4726,9 @@ TEXT ·addAndSubGoldilocksAVX2(SB), $0-32
 	MOVQ         high+16(FP), CX
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l192
+	JL           l200
 
-l191:
+l199:
 	VMOVDQU      (AX), Y1
 	VMOVDQU      (CX), Y2
 	VPXOR        Y0, Y1, Y1
@@ -4609,9 +4749,9 @@ l191:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l191
+	JGE          l199
 
-l192:
+l200:
 	VZEROUPPER
 	RET
 
@@ -4627,9 +4767,9 @@ TEXT ·splitLongGoldilocksAVX2(SB), $0-48
 	IMUL3Q       $0x20, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l194
+	JL           l202
 
-l193:
+l201:
 	VPBROADCASTQ (DX), Y2
 	VPMULUDQ     Y0, Y2, Y3
 	VPSRLQ       $0x20, Y2, Y4
@@ -4646,9 +4786,9 @@ l193:
 	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l196
+	JL           l204
 
-l195:
+l203:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      32(AX), Y7
 	VMOVDQU      (CX), Y8
@@ -4730,13 +4870,13 @@ l195:
 	ADDQ         $+64, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l195
+	JGE          l203
 
-l196:
+l204:
 	CMPQ R8, $0x01
-	JL   l198
+	JL   l206
 
-l197:
+l205:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      (CX), Y7
 	VPSHUFD      $0xf5, Y7, Y8
@@ -4780,17 +4920,17 @@ l197:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l197
+	JGE          l205
 
-l198:
+l206:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l193
+	JGE  l201
 
-l194:
+l202:
 	VZEROUPPER
 	RET
 
@@ -4804,12 +4944,12 @@ TEXT ·splitShortGoldilocksAVX2(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l199
+	JNE          l207
 	VMOVDQU      factors2x8AVX2<>+0(SB), Y2
 	CMPQ         DX, $0x01
-	JL           l201
+	JL           l209
 
-l200:
+l208:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      32(AX), Y4
 	VPUNPCKLQDQ  Y4, Y3, Y5
@@ -4863,17 +5003,17 @@ l200:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l200
+	JGE          l208
 
-l201:
-l199:
+l209:
+l207:
 	CMPQ    BX, $0x10
-	JNE     l202
+	JNE     l210
 	VMOVDQU factors2x16AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l204
+	JL      l212
 
-l203:
+l211:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        32(AX), Y4
 	VPERM2I128     $0x20, Y4, Y3, Y5
@@ -4927,17 +5067,17 @@ l203:
 	ADDQ           $+16, CX
 	SUBQ           $0x01, DX
 	CMPQ           DX, $0x01
-	JGE            l203
+	JGE            l211
 
-l204:
-l202:
+l212:
+l210:
 	CMPQ    BX, $0x20
-	JNE     l205
+	JNE     l213
 	VMOVDQU factors2x32AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l207
+	JL      l215
 
-l206:
+l214:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      32(AX), Y3
 	VPBROADCASTQ (CX), Y4
@@ -4986,10 +5126,10 @@ l206:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l206
+	JGE          l214
 
-l207:
-l205:
+l215:
+l213:
 	VZEROUPPER
 	RET
 
@@ -5035,9 +5175,9 @@ TEXT ·mergeLongGoldilocksAVX2(SB), $0-48
 	IMUL3Q       $0x20, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l209
+	JL           l217
 
-l208:
+l216:
 	VPBROADCASTQ (DX), Y2
 	VPMULUDQ     Y0, Y2, Y3
 	VPSRLQ       $0x20, Y2, Y4
@@ -5054,9 +5194,9 @@ l208:
 	VPSHUFD      $0xf5, Y2, Y5
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l211
+	JL           l219
 
-l210:
+l218:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      32(AX), Y7
 	VMOVDQU      (CX), Y8
@@ -5138,13 +5278,13 @@ l210:
 	ADDQ         $+64, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l210
+	JGE          l218
 
-l211:
+l219:
 	CMPQ R8, $0x01
-	JL   l213
+	JL   l221
 
-l212:
+l220:
 	VMOVDQU      (AX), Y6
 	VMOVDQU      (CX), Y7
 	VPXOR        Y1, Y6, Y6
@@ -5188,17 +5328,17 @@ l212:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l212
+	JGE          l220
 
-l213:
+l221:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l208
+	JGE  l216
 
-l209:
+l217:
 	VZEROUPPER
 	RET
 
@@ -5212,12 +5352,12 @@ TEXT ·mergeShortGoldilocksAVX2(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l214
+	JNE          l222
 	VMOVDQU      factors2x8AVX2<>+0(SB), Y2
 	CMPQ         DX, $0x01
-	JL           l216
+	JL           l224
 
-l215:
+l223:
 	VMOVDQU      (AX), Y3
 	VMOVDQU      32(AX), Y4
 	VPUNPCKLQDQ  Y4, Y3, Y5
@@ -5271,17 +5411,17 @@ l215:
 	ADDQ         $+32, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l215
+	JGE          l223
 
-l216:
-l214:
+l224:
+l222:
 	CMPQ    BX, $0x10
-	JNE     l217
+	JNE     l225
 	VMOVDQU factors2x16AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l219
+	JL      l227
 
-l218:
+l226:
 	VMOVDQU        (AX), Y3
 	VMOVDQU        32(AX), Y4
 	VPERM2I128     $0x20, Y4, Y3, Y5
@@ -5335,17 +5475,17 @@ l218:
 	ADDQ           $+16, CX
 	SUBQ           $0x01, DX
 	CMPQ           DX, $0x01
-	JGE            l218
+	JGE            l226
 
-l219:
-l217:
+l227:
+l225:
 	CMPQ    BX, $0x20
-	JNE     l220
+	JNE     l228
 	VMOVDQU factors2x32AVX2<>+0(SB), Y2
 	CMPQ    DX, $0x01
-	JL      l222
+	JL      l230
 
-l221:
+l229:
 	VMOVDQU      (AX), Y2
 	VMOVDQU      32(AX), Y3
 	VPXOR        Y1, Y2, Y2
@@ -5394,10 +5534,10 @@ l221:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l221
+	JGE          l229
 
-l222:
-l220:
+l230:
+l228:
 	VZEROUPPER
 	RET
 
@@ -5414,9 +5554,9 @@ TEXT ·poseidon2Degree7GoldilocksAVX2(SB), $4000-88
 	LEAQ         896(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l224
+	JL           l232
 
-l223:
+l231:
 	VPBROADCASTQ (BX), Y2
 	VPMULUDQ     Y0, Y2, Y3
 	VPSRLQ       $0x20, Y2, Y4
@@ -5439,35 +5579,35 @@ l223:
 	ADDQ         $+128, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l223
+	JGE          l231
 
-l224:
+l232:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l226
+	JL   l234
 
-l225:
+l233:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l228
+	JL   l236
 
-l227:
+l235:
 	VMOVDQU (BX), Y2
 	VMOVDQU Y2, (R9)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l227
+	JGE     l235
 
-l228:
+l236:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l229
+	JNE          l237
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -5476,9 +5616,9 @@ l228:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l231
+	JL           l239
 
-l230:
+l238:
 	VMOVDQU      (R9), Y6
 	VMOVDQU      32(R9), Y7
 	VMOVDQU      64(R9), Y8
@@ -5599,17 +5739,17 @@ l230:
 	ADDQ         $+128, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l230
+	JGE          l238
 
-l231:
+l239:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l229:
+l237:
 	CMPQ         DX, $0x01
-	JNE          l232
+	JNE          l240
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -5618,9 +5758,9 @@ l229:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l234
+	JL           l242
 
-l233:
+l241:
 	VMOVDQU      (R9), Y6
 	VMOVDQU      32(R9), Y7
 	VMOVDQU      64(R9), Y8
@@ -5762,31 +5902,31 @@ l233:
 	ADDQ         $+128, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l233
+	JGE          l241
 
-l234:
+l242:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l232:
+l240:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l236
+	JL   l244
 
-l235:
+l243:
 	MOVQ fullRounds+56(FP), R10
 	CMPQ R10, $0x02
-	JL   l238
+	JL   l246
 
-l237:
+l245:
 	LEAQ (AX), R11
 	MOVQ CX, R12
 	CMPQ R12, $0x04
-	JL   l240
+	JL   l248
 
-l239:
+l247:
 	VMOVDQU      (R11), Y2
 	VMOVDQU      768(AX), Y3
 	VPXOR        Y1, Y2, Y2
@@ -6298,11 +6438,11 @@ l239:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l239
+	JGE          l247
 
-l240:
+l248:
 	CMPQ         DX, $0x00
-	JNE          l241
+	JNE          l249
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -6311,9 +6451,9 @@ l240:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l243
+	JL           l251
 
-l242:
+l250:
 	VMOVDQU      (R11), Y6
 	VMOVDQU      32(R11), Y7
 	VMOVDQU      64(R11), Y8
@@ -6434,17 +6574,17 @@ l242:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l242
+	JGE          l250
 
-l243:
+l251:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l241:
+l249:
 	CMPQ         DX, $0x01
-	JNE          l244
+	JNE          l252
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, Y3
 	VMOVDQU      Y2, Y4
@@ -6453,9 +6593,9 @@ l241:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l246
+	JL           l254
 
-l245:
+l253:
 	VMOVDQU      (R11), Y6
 	VMOVDQU      32(R11), Y7
 	VMOVDQU      64(R11), Y8
@@ -6597,26 +6737,26 @@ l245:
 	ADDQ         $+128, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l245
+	JGE          l253
 
-l246:
+l254:
 	VMOVDQU Y3, 768(AX)
 	VMOVDQU Y4, 800(AX)
 	VMOVDQU Y5, 832(AX)
 	VMOVDQU Y2, 864(AX)
 
-l244:
+l252:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l237
+	JGE  l245
 
-l238:
+l246:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l248
+	JL   l256
 
-l247:
+l255:
 	VMOVDQU      (R10), Y2
 	VMOVDQU      768(AX), Y3
 	VPXOR        Y1, Y2, Y2
@@ -6660,18 +6800,18 @@ l247:
 	ADDQ         $+128, R10
 	SUBQ         $0x04, R11
 	CMPQ         R11, $0x04
-	JGE          l247
+	JGE          l255
 
-l248:
+l256:
 	CMPQ         R9, $0x02
-	JNE          l249
+	JNE          l257
 	VPBROADCASTQ x0<>+0(SB), Y2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l251
+	JL           l259
 
-l250:
+l258:
 	VMOVDQU      (R10), Y3
 	VPXOR        Y1, Y2, Y2
 	VPBROADCASTQ x7fffffff00000001<>+0(SB), Y4
@@ -6684,14 +6824,14 @@ l250:
 	ADDQ         $+32, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          l250
+	JGE          l258
 
-l251:
+l259:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l253
+	JL   l261
 
-l252:
+l260:
 	VMOVDQU      (AX), Y3
 	VPBROADCASTQ (BX), Y4
 	ADDQ         $+8, BX
@@ -6830,9 +6970,9 @@ l252:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x01
-	JL           l255
+	JL           l263
 
-l254:
+l262:
 	VMOVDQU      (R12), Y4
 	VPSHUFD      $0xf5, Y4, Y5
 	VPMULUDQ     (R11), Y4, Y6
@@ -6877,49 +7017,49 @@ l254:
 	ADDQ         $+32, R12
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          l254
+	JGE          l262
 
-l255:
+l263:
 	VMOVDQU Y3, Y2
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l252
+	JGE     l260
 
-l253:
+l261:
 	VPBROADCASTQ x0<>+0(SB), Y2
 	VMOVDQU      Y2, 768(AX)
 	VMOVDQU      Y2, 800(AX)
 	VMOVDQU      Y2, 832(AX)
 	VMOVDQU      Y2, 864(AX)
 
-l249:
+l257:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l235
+	JGE  l243
 
-l236:
+l244:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l257
+	JL   l265
 
-l256:
+l264:
 	VMOVDQU (R9), Y2
 	VMOVDQU Y2, (BX)
 	ADDQ    DI, BX
 	ADDQ    $+32, R9
 	SUBQ    $0x01, R10
 	CMPQ    R10, $0x01
-	JGE     l256
+	JGE     l264
 
-l257:
+l265:
 	ADDQ $+32, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l225
+	JGE  l233
 
-l226:
+l234:
 	VZEROUPPER
 	RET
 
@@ -6932,9 +7072,9 @@ TEXT ·keccakAVX2(SB), $1632-24
 	MOVQ stride+8(FP), DX
 	MOVQ vectors+16(FP), BX
 	CMPQ BX, $0x01
-	JL   l259
+	JL   l267
 
-l258:
+l266:
 	LEAQ    (CX), SI
 	VMOVDQU (SI), Y0
 	VMOVDQU Y0, (AX)
@@ -7014,9 +7154,9 @@ l258:
 	LEAQ    keccakConstants<>+0(SB), SI
 	MOVQ    $0x00000018, DI
 	CMPQ    DI, $0x02
-	JL      l261
+	JL      l269
 
-l260:
+l268:
 	VMOVDQU      (AX), Y0
 	VMOVDQU      32(AX), Y1
 	VMOVDQU      64(AX), Y2
@@ -7458,9 +7598,9 @@ l260:
 	ADDQ         $+16, SI
 	SUBQ         $0x02, DI
 	CMPQ         DI, $0x02
-	JGE          l260
+	JGE          l268
 
-l261:
+l269:
 	LEAQ    (CX), SI
 	VMOVDQU (AX), Y0
 	VMOVDQU Y0, (SI)
@@ -7540,9 +7680,9 @@ l261:
 	ADDQ    $+32, CX
 	SUBQ    $0x01, BX
 	CMPQ    BX, $0x01
-	JGE     l258
+	JGE     l266
 
-l259:
+l267:
 	VZEROUPPER
 	RET
 
@@ -7609,9 +7749,9 @@ TEXT ·addMonty31AVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l263
+	JL           l271
 
-l262:
+l270:
 	VMOVDQU64 (CX), Z0
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
@@ -7629,13 +7769,13 @@ l262:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l262
+	JGE       l270
 
-l263:
+l271:
 	CMPQ BX, $0x01
-	JL   l265
+	JL   l273
 
-l264:
+l272:
 	VMOVDQU64 (CX), Z0
 	VMOVDQU64 (DX), Z2
 	VPADDD    Z2, Z0, Z0
@@ -7647,9 +7787,9 @@ l264:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l264
+	JGE       l272
 
-l265:
+l273:
 	VZEROUPPER
 	RET
 
@@ -7666,9 +7806,9 @@ TEXT ·subMonty31AVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l267
+	JL           l275
 
-l266:
+l274:
 	VMOVDQU64 (CX), Z0
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
@@ -7686,13 +7826,13 @@ l266:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l266
+	JGE       l274
 
-l267:
+l275:
 	CMPQ BX, $0x01
-	JL   l269
+	JL   l277
 
-l268:
+l276:
 	VMOVDQU64 (CX), Z0
 	VMOVDQU64 (DX), Z2
 	VPSUBD    Z2, Z0, Z0
@@ -7704,9 +7844,9 @@ l268:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l268
+	JGE       l276
 
-l269:
+l277:
 	VZEROUPPER
 	RET
 
@@ -7723,9 +7863,9 @@ TEXT ·mulMonty31AVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l271
+	JL           l279
 
-l270:
+l278:
 	VMOVDQU64 (CX), Z2
 	VMOVDQU64 64(CX), Z3
 	VMOVDQU64 (DX), Z4
@@ -7763,13 +7903,13 @@ l270:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l270
+	JGE       l278
 
-l271:
+l279:
 	CMPQ BX, $0x01
-	JL   l273
+	JL   l281
 
-l272:
+l280:
 	VMOVDQU64 (CX), Z2
 	VMOVDQU64 (DX), Z3
 	VPSHUFD   $0xf5, Z2, Z4
@@ -7791,9 +7931,9 @@ l272:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l272
+	JGE       l280
 
-l273:
+l281:
 	VZEROUPPER
 	RET
 
@@ -7818,9 +7958,9 @@ TEXT ·scaleMonty31AVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l275
+	JL           l283
 
-l274:
+l282:
 	VMOVDQU64 (CX), Z3
 	VMOVDQU64 64(CX), Z4
 	VPSHUFD   $0xf5, Z3, Z5
@@ -7848,13 +7988,13 @@ l274:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l274
+	JGE       l282
 
-l275:
+l283:
 	CMPQ BX, $0x01
-	JL   l277
+	JL   l285
 
-l276:
+l284:
 	VMOVDQU64 (CX), Z3
 	VPSHUFD   $0xf5, Z3, Z4
 	VPMULUDQ  Z0, Z3, Z5
@@ -7871,9 +8011,9 @@ l276:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l276
+	JGE       l284
 
-l277:
+l285:
 	VZEROUPPER
 	RET
 
@@ -7898,9 +8038,9 @@ TEXT ·addScaledMonty31AVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l279
+	JL           l287
 
-l278:
+l286:
 	VMOVDQU64 (CX), Z3
 	VMOVDQU64 64(CX), Z4
 	VPSHUFD   $0xf5, Z3, Z5
@@ -7936,13 +8076,13 @@ l278:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l278
+	JGE       l286
 
-l279:
+l287:
 	CMPQ BX, $0x01
-	JL   l281
+	JL   l289
 
-l280:
+l288:
 	VMOVDQU64 (CX), Z3
 	VPSHUFD   $0xf5, Z3, Z4
 	VPMULUDQ  Z0, Z3, Z5
@@ -7963,9 +8103,9 @@ l280:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l280
+	JGE       l288
 
-l281:
+l289:
 	VZEROUPPER
 	RET
 
@@ -7983,9 +8123,9 @@ TEXT ·dotMonty31AVX512(SB), $128-64
 	VPBROADCASTQ x0<>+0(SB), Z1
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l283
+	JL           l291
 
-l282:
+l290:
 	VMOVDQU64 (AX), Z2
 	VMOVDQU64 (CX), Z3
 	VPSHUFD   $0xf5, Z2, Z4
@@ -8000,9 +8140,9 @@ l282:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l282
+	JGE       l290
 
-l283:
+l291:
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	VPBROADCASTQ x0<>+0(SB), Z2
@@ -8079,9 +8219,9 @@ TEXT ·binomialMonty31AVX512(SB), $0-64
 	MOVQ         yStep+48(FP), SI
 	MOVQ         vectors+40(FP), DI
 	CMPQ         DI, $0x01
-	JL           l285
+	JL           l293
 
-l284:
+l292:
 	VMOVDQU64       (CX), Z4
 	VMOVDQU64       (DX), Z5
 	VPSHUFD         $0xf5, Z5, Z6
@@ -8189,9 +8329,9 @@ l284:
 	ADDQ            SI, DX
 	SUBQ            $0x01, DI
 	CMPQ            DI, $0x01
-	JGE             l284
+	JGE             l292
 
-l285:
+l293:
 	VZEROUPPER
 	RET
 
@@ -8207,9 +8347,9 @@ TEXT ·addAndSubMonty31AVX512(SB), $0-32
 	MOVQ         high+16(FP), CX
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l287
+	JL           l295
 
-l286:
+l294:
 	VMOVDQU64 (AX), Z0
 	VMOVDQU64 (CX), Z2
 	VPADDD    Z2, Z0, Z3
@@ -8224,9 +8364,9 @@ l286:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l286
+	JGE       l294
 
-l287:
+l295:
 	VZEROUPPER
 	RET
 
@@ -8245,9 +8385,9 @@ TEXT ·splitLongMonty31AVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l289
+	JL           l297
 
-l288:
+l296:
 	VPBROADCASTD (DX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -8258,9 +8398,9 @@ l288:
 	VPSHUFD      $0xf5, Z2, Z2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l291
+	JL           l299
 
-l290:
+l298:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 64(AX), Z5
 	VMOVDQU64 (CX), Z6
@@ -8303,13 +8443,13 @@ l290:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, R8
 	CMPQ      R8, $0x02
-	JGE       l290
+	JGE       l298
 
-l291:
+l299:
 	CMPQ R8, $0x01
-	JL   l293
+	JL   l301
 
-l292:
+l300:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 (CX), Z5
 	VPSHUFD   $0xf5, Z5, Z6
@@ -8333,17 +8473,17 @@ l292:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l292
+	JGE       l300
 
-l293:
+l301:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+4, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l288
+	JGE  l296
 
-l289:
+l297:
 	VZEROUPPER
 	RET
 
@@ -8360,12 +8500,12 @@ TEXT ·splitShortMonty31AVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x04
-	JNE          l294
+	JNE          l302
 	VMOVDQU64    factors1x4AVX512<>+0(SB), Z2
 	CMPQ         DX, $0x02
-	JL           l296
+	JL           l304
 
-l295:
+l303:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 128(AX), Z4
 	VMOVDQU64 64(AX), Z5
@@ -8436,13 +8576,13 @@ l295:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, DX
 	CMPQ      DX, $0x02
-	JGE       l295
+	JGE       l303
 
-l296:
+l304:
 	CMPQ DX, $0x01
-	JL   l298
+	JL   l306
 
-l297:
+l305:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 64(AX), Z4
 	VMOVDQU64 exchange4x0AVX512<>+0(SB), Z5
@@ -8480,17 +8620,17 @@ l297:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l297
+	JGE       l305
 
-l298:
-l294:
+l306:
+l302:
 	CMPQ      BX, $0x08
-	JNE       l299
+	JNE       l307
 	VMOVDQU64 factors1x8AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l301
+	JL        l309
 
-l300:
+l308:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -8553,13 +8693,13 @@ l300:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l300
+	JGE             l308
 
-l301:
+l309:
 	CMPQ DX, $0x01
-	JL   l303
+	JL   l311
 
-l302:
+l310:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VPUNPCKLQDQ     Z4, Z3, Z5
@@ -8593,17 +8733,17 @@ l302:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l302
+	JGE             l310
 
-l303:
-l299:
+l311:
+l307:
 	CMPQ      BX, $0x10
-	JNE       l304
+	JNE       l312
 	VMOVDQU64 factors1x16AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l306
+	JL        l314
 
-l305:
+l313:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -8674,13 +8814,13 @@ l305:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l305
+	JGE             l313
 
-l306:
+l314:
 	CMPQ DX, $0x01
-	JL   l308
+	JL   l316
 
-l307:
+l315:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z5
@@ -8718,17 +8858,17 @@ l307:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l307
+	JGE             l315
 
-l308:
-l304:
+l316:
+l312:
 	CMPQ      BX, $0x20
-	JNE       l309
+	JNE       l317
 	VMOVDQU64 factors1x32AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l311
+	JL        l319
 
-l310:
+l318:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    128(AX), Z4
 	VMOVDQU64    64(AX), Z5
@@ -8799,13 +8939,13 @@ l310:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l310
+	JGE          l318
 
-l311:
+l319:
 	CMPQ DX, $0x01
-	JL   l313
+	JL   l321
 
-l312:
+l320:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    64(AX), Z4
 	VMOVDQU64    exchange32x0AVX512<>+0(SB), Z5
@@ -8843,17 +8983,17 @@ l312:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l312
+	JGE          l320
 
-l313:
-l309:
+l321:
+l317:
 	CMPQ      BX, $0x40
-	JNE       l314
+	JNE       l322
 	VMOVDQU64 factors1x64AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l316
+	JL        l324
 
-l315:
+l323:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -8906,13 +9046,13 @@ l315:
 	ADDQ         $+8, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l315
+	JGE          l323
 
-l316:
+l324:
 	CMPQ DX, $0x01
-	JL   l318
+	JL   l326
 
-l317:
+l325:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPBROADCASTD (CX), Z4
@@ -8941,10 +9081,10 @@ l317:
 	ADDQ         $+4, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l317
+	JGE          l325
 
-l318:
-l314:
+l326:
+l322:
 	VZEROUPPER
 	RET
 
@@ -9161,9 +9301,9 @@ TEXT ·mergeLongMonty31AVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l320
+	JL           l328
 
-l319:
+l327:
 	VPBROADCASTD (DX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -9174,9 +9314,9 @@ l319:
 	VPSHUFD      $0xf5, Z2, Z2
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l322
+	JL           l330
 
-l321:
+l329:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 64(AX), Z5
 	VMOVDQU64 (CX), Z6
@@ -9219,13 +9359,13 @@ l321:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, R8
 	CMPQ      R8, $0x02
-	JGE       l321
+	JGE       l329
 
-l322:
+l330:
 	CMPQ R8, $0x01
-	JL   l324
+	JL   l332
 
-l323:
+l331:
 	VMOVDQU64 (AX), Z4
 	VMOVDQU64 (CX), Z5
 	VPADDD    Z5, Z4, Z6
@@ -9249,17 +9389,17 @@ l323:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l323
+	JGE       l331
 
-l324:
+l332:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+4, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l319
+	JGE  l327
 
-l320:
+l328:
 	VZEROUPPER
 	RET
 
@@ -9276,12 +9416,12 @@ TEXT ·mergeShortMonty31AVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x04
-	JNE          l325
+	JNE          l333
 	VMOVDQU64    factors1x4AVX512<>+0(SB), Z2
 	CMPQ         DX, $0x02
-	JL           l327
+	JL           l335
 
-l326:
+l334:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 128(AX), Z4
 	VMOVDQU64 64(AX), Z5
@@ -9352,13 +9492,13 @@ l326:
 	ADDQ      $+128, CX
 	SUBQ      $0x02, DX
 	CMPQ      DX, $0x02
-	JGE       l326
+	JGE       l334
 
-l327:
+l335:
 	CMPQ DX, $0x01
-	JL   l329
+	JL   l337
 
-l328:
+l336:
 	VMOVDQU64 (AX), Z3
 	VMOVDQU64 64(AX), Z4
 	VMOVDQU64 exchange4x0AVX512<>+0(SB), Z5
@@ -9396,17 +9536,17 @@ l328:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l328
+	JGE       l336
 
-l329:
-l325:
+l337:
+l333:
 	CMPQ      BX, $0x08
-	JNE       l330
+	JNE       l338
 	VMOVDQU64 factors1x8AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l332
+	JL        l340
 
-l331:
+l339:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -9469,13 +9609,13 @@ l331:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l331
+	JGE             l339
 
-l332:
+l340:
 	CMPQ DX, $0x01
-	JL   l334
+	JL   l342
 
-l333:
+l341:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VPUNPCKLQDQ     Z4, Z3, Z5
@@ -9509,17 +9649,17 @@ l333:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l333
+	JGE             l341
 
-l334:
-l330:
+l342:
+l338:
 	CMPQ      BX, $0x10
-	JNE       l335
+	JNE       l343
 	VMOVDQU64 factors1x16AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l337
+	JL        l345
 
-l336:
+l344:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       128(AX), Z4
 	VMOVDQU64       64(AX), Z5
@@ -9590,13 +9730,13 @@ l336:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l336
+	JGE             l344
 
-l337:
+l345:
 	CMPQ DX, $0x01
-	JL   l339
+	JL   l347
 
-l338:
+l346:
 	VMOVDQU64       (AX), Z3
 	VMOVDQU64       64(AX), Z4
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z5
@@ -9634,17 +9774,17 @@ l338:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l338
+	JGE             l346
 
-l339:
-l335:
+l347:
+l343:
 	CMPQ      BX, $0x20
-	JNE       l340
+	JNE       l348
 	VMOVDQU64 factors1x32AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l342
+	JL        l350
 
-l341:
+l349:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    128(AX), Z4
 	VMOVDQU64    64(AX), Z5
@@ -9715,13 +9855,13 @@ l341:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l341
+	JGE          l349
 
-l342:
+l350:
 	CMPQ DX, $0x01
-	JL   l344
+	JL   l352
 
-l343:
+l351:
 	VMOVDQU64    (AX), Z3
 	VMOVDQU64    64(AX), Z4
 	VMOVDQU64    exchange32x0AVX512<>+0(SB), Z5
@@ -9759,17 +9899,17 @@ l343:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l343
+	JGE          l351
 
-l344:
-l340:
+l352:
+l348:
 	CMPQ      BX, $0x40
-	JNE       l345
+	JNE       l353
 	VMOVDQU64 factors1x64AVX512<>+0(SB), Z2
 	CMPQ      DX, $0x02
-	JL        l347
+	JL        l355
 
-l346:
+l354:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -9822,13 +9962,13 @@ l346:
 	ADDQ         $+8, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l346
+	JGE          l354
 
-l347:
+l355:
 	CMPQ DX, $0x01
-	JL   l349
+	JL   l357
 
-l348:
+l356:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPADDD       Z3, Z2, Z4
@@ -9857,10 +9997,10 @@ l348:
 	ADDQ         $+4, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l348
+	JGE          l356
 
-l349:
-l345:
+l357:
+l353:
 	VZEROUPPER
 	RET
 
@@ -9878,14 +10018,14 @@ TEXT ·poseidon2Degree3Monty31AVX512(SB), $8000-88
 	MOVQ         horizen+72(FP), DX
 	MOVQ         positives+80(FP), BX
 	CMPQ         BX, $0x00
-	JNE          l350
+	JNE          l358
 	MOVQ         diagonal+40(FP), BX
 	LEAQ         1792(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l353
+	JL           l361
 
-l352:
+l360:
 	VPBROADCASTD (BX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -9900,59 +10040,61 @@ l352:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l352
+	JGE          l360
 
-l353:
-	JMP l351
+l361:
+	JMP l359
 
-l350:
+l358:
 	MOVQ diagonal+40(FP), BX
 	LEAQ 1792(AX), SI
 	MOVQ CX, DI
 	CMPQ DI, $0x01
-	JL   l355
+	JL   l363
 
-l354:
+l362:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Z2
-	VPSLLD       (BX), Z2, Z3
-	VPXORQ       Z2, Z3, Z2
-	VPSRLD       (BX), Z1, Z3
+	VPBROADCASTD (BX), Z3
+	VPSLLVD      Z3, Z2, Z4
+	VPXORQ       Z2, Z4, Z2
+	VPSRLVD      Z3, Z1, Z4
 	VMOVDQU64    Z2, (SI)
-	VMOVDQU64    Z3, 64(SI)
+	VMOVDQU64    Z4, 64(SI)
+	VMOVDQU64    Z3, 128(SI)
 	ADDQ         $+8, BX
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l354
+	JGE          l362
 
-l355:
-l351:
+l363:
+l359:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l357
+	JL   l365
 
-l356:
+l364:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l359
+	JL   l367
 
-l358:
+l366:
 	VMOVDQU64 (BX), Z2
 	VMOVDQU64 Z2, (R9)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l358
+	JGE       l366
 
-l359:
+l367:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l360
+	JNE          l368
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -9961,9 +10103,9 @@ l359:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l362
+	JL           l370
 
-l361:
+l369:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -10024,17 +10166,17 @@ l361:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l361
+	JGE       l369
 
-l362:
+l370:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l360:
+l368:
 	CMPQ         DX, $0x01
-	JNE          l363
+	JNE          l371
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10043,9 +10185,9 @@ l360:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l365
+	JL           l373
 
-l364:
+l372:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -10115,31 +10257,31 @@ l364:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l364
+	JGE       l372
 
-l365:
+l373:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l363:
+l371:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l367
+	JL   l375
 
-l366:
+l374:
 	MOVQ fullRounds+56(FP), R10
 	CMPQ R10, $0x02
-	JL   l369
+	JL   l377
 
-l368:
+l376:
 	LEAQ (AX), R11
 	MOVQ CX, R12
 	CMPQ R12, $0x04
-	JL   l371
+	JL   l379
 
-l370:
+l378:
 	VMOVDQU64    (R11), Z2
 	VMOVDQU64    64(R11), Z3
 	VMOVDQU64    128(R11), Z4
@@ -10264,11 +10406,11 @@ l370:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l370
+	JGE          l378
 
-l371:
+l379:
 	CMPQ         DX, $0x00
-	JNE          l372
+	JNE          l380
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10277,9 +10419,9 @@ l371:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l374
+	JL           l382
 
-l373:
+l381:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -10340,17 +10482,17 @@ l373:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l373
+	JGE       l381
 
-l374:
+l382:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l372:
+l380:
 	CMPQ         DX, $0x01
-	JNE          l375
+	JNE          l383
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10359,9 +10501,9 @@ l372:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l377
+	JL           l385
 
-l376:
+l384:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -10431,26 +10573,26 @@ l376:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l376
+	JGE       l384
 
-l377:
+l385:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l375:
+l383:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l368
+	JGE  l376
 
-l369:
+l377:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l379
+	JL   l387
 
-l378:
+l386:
 	VMOVDQU64 (R10), Z2
 	VMOVDQU64 64(R10), Z3
 	VMOVDQU64 128(R10), Z4
@@ -10478,21 +10620,21 @@ l378:
 	ADDQ      $+256, R10
 	SUBQ      $0x04, R11
 	CMPQ      R11, $0x04
-	JGE       l378
+	JGE       l386
 
-l379:
+l387:
 	CMPQ         R9, $0x02
-	JNE          l380
+	JNE          l388
 	MOVQ         positives+80(FP), R10
 	CMPQ         R10, $0x00
-	JNE          l381
+	JNE          l389
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l384
+	JL           l392
 
-l383:
+l391:
 	VMOVDQU64 (R10), Z3
 	VPADDD    Z3, Z2, Z2
 	VPSUBD    Z1, Z2, Z3
@@ -10501,14 +10643,14 @@ l383:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l383
+	JGE       l391
 
-l384:
+l392:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l386
+	JL   l394
 
-l385:
+l393:
 	VMOVDQU64    (AX), Z3
 	VPBROADCASTD (BX), Z4
 	ADDQ         $+8, BX
@@ -10549,9 +10691,9 @@ l385:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l388
+	JL           l396
 
-l387:
+l395:
 	VMOVDQU64 (R12), Z5
 	VMOVDQU64 64(R12), Z6
 	VPSHUFD   $0xf5, Z5, Z7
@@ -10592,29 +10734,28 @@ l387:
 	ADDQ      $+128, R12
 	SUBQ      $0x02, R13
 	CMPQ      R13, $0x02
-	JGE       l387
+	JGE       l395
 
-l388:
+l396:
 	VPADDD    Z3, Z4, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
-	VMOVDQU64 Z2, Z3
-	VMOVDQU64 Z3, Z2
+	VMOVDQU64 Z2, Z2
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l385
+	JGE       l393
 
-l386:
-	JMP l382
+l394:
+	JMP l390
 
-l381:
+l389:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l390
+	JL           l398
 
-l389:
+l397:
 	VPADDD    (R10), Z2, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
@@ -10622,9 +10763,9 @@ l389:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l389
+	JGE       l397
 
-l390:
+l398:
 	VPSUBD       (AX), Z2, Z2
 	VPADDD       Z1, Z2, Z3
 	VPMINUD      Z3, Z2, Z2
@@ -10657,9 +10798,9 @@ l390:
 	VPMINUD      Z3, Z4, Z3
 	MOVQ         partialRounds+64(FP), R10
 	CMPQ         R10, $0x01
-	JL           l392
+	JL           l400
 
-l391:
+l399:
 	VPADDD       Z3, Z2, Z4
 	VPSUBD       Z1, Z4, Z5
 	VPMINUD      Z5, Z4, Z4
@@ -10694,8 +10835,7 @@ l391:
 	VPMINUD      Z2, Z3, Z2
 	VMOVDQU64    Z2, Z3
 	LEAQ         (AX), R11
-	MOVQ         diagonal+40(FP), R12
-	LEAQ         1792(AX), R13
+	LEAQ         1792(AX), R12
 	VMOVDQU64    64(AX), Z2
 	VPADDD       Z2, Z4, Z2
 	VPSUBD       Z1, Z2, Z5
@@ -10713,12 +10853,11 @@ l391:
 	VPSUBD       Z1, Z2, Z5
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    192(R11), Z5
-	VPSRLD       24(R12), Z5, Z6
-	VPANDQ       768(R13), Z5, Z5
-	VPMULLD      832(R13), Z5, Z5
-	VPSUBD       Z5, Z6, Z5
-	VPADDD       Z1, Z5, Z6
-	VPMINUD      Z6, Z5, Z5
+	VPADDD       768(R12), Z5, Z5
+	VPANDNQ      768(R12), Z5, Z6
+	VPSRLVD      896(R12), Z5, Z5
+	VPMULLD      832(R12), Z6, Z6
+	VPADDD       Z6, Z5, Z5
 	VPADDD       Z5, Z4, Z5
 	VPSUBD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -10755,12 +10894,11 @@ l391:
 	VPSUBD       Z1, Z2, Z5
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    384(R11), Z5
-	VPSRLD       48(R12), Z5, Z6
-	VPANDQ       1536(R13), Z5, Z5
-	VPMULLD      1600(R13), Z5, Z5
-	VPSUBD       Z5, Z6, Z5
-	VPADDD       Z1, Z5, Z6
-	VPMINUD      Z6, Z5, Z5
+	VPADDD       1536(R12), Z5, Z5
+	VPANDNQ      1536(R12), Z5, Z6
+	VPSRLVD      1664(R12), Z5, Z5
+	VPMULLD      1600(R12), Z6, Z6
+	VPADDD       Z6, Z5, Z5
 	VPSUBD       Z5, Z4, Z5
 	VPADDD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -10797,21 +10935,84 @@ l391:
 	VPSUBD       Z1, Z2, Z5
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    Z2, Z2
-	MOVQ         positives+80(FP), R14
-	MOVQ         CX, R15
-	SUBQ         R14, R15
-	SUBQ         $0x09, R15
-	CMPQ         R14, $0x01
-	JL           l394
+	MOVQ         positives+80(FP), R13
+	MOVQ         CX, R14
+	SUBQ         R13, R14
+	SUBQ         $0x09, R14
+	CMPQ         R13, $0x04
+	JL           l402
 
-l393:
+l401:
 	VMOVDQU64 576(R11), Z5
-	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    2304(R13), Z5, Z5
-	VPMULLD   2368(R13), Z5, Z5
-	VPSUBD    Z5, Z6, Z5
-	VPADDD    Z1, Z5, Z6
+	VMOVDQU64 640(R11), Z6
+	VMOVDQU64 704(R11), Z7
+	VMOVDQU64 768(R11), Z8
+	VPADDD    2304(R12), Z5, Z5
+	VPADDD    2560(R12), Z6, Z6
+	VPADDD    2816(R12), Z7, Z7
+	VPADDD    3072(R12), Z8, Z8
+	VPANDNQ   2304(R12), Z5, Z9
+	VPANDNQ   2560(R12), Z6, Z10
+	VPANDNQ   2816(R12), Z7, Z11
+	VPANDNQ   3072(R12), Z8, Z12
+	VPSRLVD   2432(R12), Z5, Z5
+	VPSRLVD   2688(R12), Z6, Z6
+	VPSRLVD   2944(R12), Z7, Z7
+	VPSRLVD   3200(R12), Z8, Z8
+	VPMULLD   2368(R12), Z9, Z9
+	VPMULLD   2624(R12), Z10, Z10
+	VPMULLD   2880(R12), Z11, Z11
+	VPMULLD   3136(R12), Z12, Z12
+	VPADDD    Z9, Z5, Z5
+	VPADDD    Z10, Z6, Z6
+	VPADDD    Z11, Z7, Z7
+	VPADDD    Z12, Z8, Z8
+	VPADDD    Z5, Z4, Z5
+	VPADDD    Z6, Z4, Z6
+	VPADDD    Z7, Z4, Z7
+	VPADDD    Z8, Z4, Z8
+	VPSUBD    Z1, Z5, Z9
+	VPSUBD    Z1, Z6, Z10
+	VPSUBD    Z1, Z7, Z11
+	VPSUBD    Z1, Z8, Z12
+	VPMINUD   Z9, Z5, Z5
+	VPMINUD   Z10, Z6, Z6
+	VPMINUD   Z11, Z7, Z7
+	VPMINUD   Z12, Z8, Z8
+	VMOVDQU64 Z5, 576(R11)
+	VMOVDQU64 Z6, 640(R11)
+	VMOVDQU64 Z7, 704(R11)
+	VMOVDQU64 Z8, 768(R11)
+	VPADDD    Z7, Z5, Z5
+	VPADDD    Z8, Z6, Z6
+	VPSUBD    Z1, Z5, Z7
+	VPSUBD    Z1, Z6, Z8
+	VPMINUD   Z7, Z5, Z5
+	VPMINUD   Z8, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPSUBD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
+	VPADDD    Z5, Z2, Z2
+	VPSUBD    Z1, Z2, Z5
+	VPMINUD   Z5, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	ADDQ      $+256, R11
+	ADDQ      $+1024, R12
+	SUBQ      $0x04, R13
+	CMPQ      R13, $0x04
+	JGE       l401
+
+l402:
+	CMPQ R13, $0x01
+	JL   l404
+
+l403:
+	VMOVDQU64 576(R11), Z5
+	VPADDD    2304(R12), Z5, Z5
+	VPANDNQ   2304(R12), Z5, Z6
+	VPSRLVD   2432(R12), Z5, Z5
+	VPMULLD   2368(R12), Z6, Z6
+	VPADDD    Z6, Z5, Z5
 	VPADDD    Z5, Z4, Z5
 	VPSUBD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -10821,24 +11022,86 @@ l393:
 	VPMINUD   Z5, Z2, Z2
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
-	ADDQ      $+8, R12
-	ADDQ      $+256, R13
-	SUBQ      $0x01, R14
-	CMPQ      R14, $0x01
-	JGE       l393
+	ADDQ      $+256, R12
+	SUBQ      $0x01, R13
+	CMPQ      R13, $0x01
+	JGE       l403
 
-l394:
-	CMPQ R15, $0x01
-	JL   l396
+l404:
+	CMPQ R14, $0x04
+	JL   l406
 
-l395:
+l405:
 	VMOVDQU64 576(R11), Z5
-	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    2304(R13), Z5, Z5
-	VPMULLD   2368(R13), Z5, Z5
-	VPSUBD    Z5, Z6, Z5
-	VPADDD    Z1, Z5, Z6
+	VMOVDQU64 640(R11), Z6
+	VMOVDQU64 704(R11), Z7
+	VMOVDQU64 768(R11), Z8
+	VPADDD    2304(R12), Z5, Z5
+	VPADDD    2560(R12), Z6, Z6
+	VPADDD    2816(R12), Z7, Z7
+	VPADDD    3072(R12), Z8, Z8
+	VPANDNQ   2304(R12), Z5, Z9
+	VPANDNQ   2560(R12), Z6, Z10
+	VPANDNQ   2816(R12), Z7, Z11
+	VPANDNQ   3072(R12), Z8, Z12
+	VPSRLVD   2432(R12), Z5, Z5
+	VPSRLVD   2688(R12), Z6, Z6
+	VPSRLVD   2944(R12), Z7, Z7
+	VPSRLVD   3200(R12), Z8, Z8
+	VPMULLD   2368(R12), Z9, Z9
+	VPMULLD   2624(R12), Z10, Z10
+	VPMULLD   2880(R12), Z11, Z11
+	VPMULLD   3136(R12), Z12, Z12
+	VPADDD    Z9, Z5, Z5
+	VPADDD    Z10, Z6, Z6
+	VPADDD    Z11, Z7, Z7
+	VPADDD    Z12, Z8, Z8
+	VPSUBD    Z5, Z4, Z5
+	VPSUBD    Z6, Z4, Z6
+	VPSUBD    Z7, Z4, Z7
+	VPSUBD    Z8, Z4, Z8
+	VPADDD    Z1, Z5, Z9
+	VPADDD    Z1, Z6, Z10
+	VPADDD    Z1, Z7, Z11
+	VPADDD    Z1, Z8, Z12
+	VPMINUD   Z9, Z5, Z5
+	VPMINUD   Z10, Z6, Z6
+	VPMINUD   Z11, Z7, Z7
+	VPMINUD   Z12, Z8, Z8
+	VMOVDQU64 Z5, 576(R11)
+	VMOVDQU64 Z6, 640(R11)
+	VMOVDQU64 Z7, 704(R11)
+	VMOVDQU64 Z8, 768(R11)
+	VPADDD    Z7, Z5, Z5
+	VPADDD    Z8, Z6, Z6
+	VPSUBD    Z1, Z5, Z7
+	VPSUBD    Z1, Z6, Z8
+	VPMINUD   Z7, Z5, Z5
+	VPMINUD   Z8, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPSUBD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
+	VPADDD    Z5, Z2, Z2
+	VPSUBD    Z1, Z2, Z5
+	VPMINUD   Z5, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	ADDQ      $+256, R11
+	ADDQ      $+1024, R12
+	SUBQ      $0x04, R14
+	CMPQ      R14, $0x04
+	JGE       l405
+
+l406:
+	CMPQ R14, $0x01
+	JL   l408
+
+l407:
+	VMOVDQU64 576(R11), Z5
+	VPADDD    2304(R12), Z5, Z5
+	VPANDNQ   2304(R12), Z5, Z6
+	VPSRLVD   2432(R12), Z5, Z5
+	VPMULLD   2368(R12), Z6, Z6
+	VPADDD    Z6, Z5, Z5
 	VPSUBD    Z5, Z4, Z5
 	VPADDD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -10848,55 +11111,54 @@ l395:
 	VPMINUD   Z5, Z2, Z2
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
-	ADDQ      $+8, R12
-	ADDQ      $+256, R13
-	SUBQ      $0x01, R15
-	CMPQ      R15, $0x01
-	JGE       l395
+	ADDQ      $+256, R12
+	SUBQ      $0x01, R14
+	CMPQ      R14, $0x01
+	JGE       l407
 
-l396:
+l408:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
-	JGE  l391
+	JGE  l399
 
-l392:
+l400:
 	ADDQ $-8, BX
 
-l382:
+l390:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, 1536(AX)
 	VMOVDQU64    Z2, 1600(AX)
 	VMOVDQU64    Z2, 1664(AX)
 	VMOVDQU64    Z2, 1728(AX)
 
-l380:
+l388:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l366
+	JGE  l374
 
-l367:
+l375:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l398
+	JL   l410
 
-l397:
+l409:
 	VMOVDQU64 (R9), Z2
 	VMOVDQU64 Z2, (BX)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l397
+	JGE       l409
 
-l398:
+l410:
 	ADDQ $+64, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l356
+	JGE  l364
 
-l357:
+l365:
 	VZEROUPPER
 	RET
 
@@ -10914,14 +11176,14 @@ TEXT ·poseidon2Degree7Monty31AVX512(SB), $8000-88
 	MOVQ         horizen+72(FP), DX
 	MOVQ         positives+80(FP), BX
 	CMPQ         BX, $0x00
-	JNE          l399
+	JNE          l411
 	MOVQ         diagonal+40(FP), BX
 	LEAQ         1792(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l402
+	JL           l414
 
-l401:
+l413:
 	VPBROADCASTD (BX), Z2
 	VPBROADCASTQ x0<>+0(SB), Z3
 	VPSUBD       Z2, Z3, Z3
@@ -10936,59 +11198,61 @@ l401:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l401
+	JGE          l413
 
-l402:
-	JMP l400
+l414:
+	JMP l412
 
-l399:
+l411:
 	MOVQ diagonal+40(FP), BX
 	LEAQ 1792(AX), SI
 	MOVQ CX, DI
 	CMPQ DI, $0x01
-	JL   l404
+	JL   l416
 
-l403:
+l415:
 	VPBROADCASTQ xffffffffffffffff<>+0(SB), Z2
-	VPSLLD       (BX), Z2, Z3
-	VPXORQ       Z2, Z3, Z2
-	VPSRLD       (BX), Z1, Z3
+	VPBROADCASTD (BX), Z3
+	VPSLLVD      Z3, Z2, Z4
+	VPXORQ       Z2, Z4, Z2
+	VPSRLVD      Z3, Z1, Z4
 	VMOVDQU64    Z2, (SI)
-	VMOVDQU64    Z3, 64(SI)
+	VMOVDQU64    Z4, 64(SI)
+	VMOVDQU64    Z3, 128(SI)
 	ADDQ         $+8, BX
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l403
+	JGE          l415
 
-l404:
-l400:
+l416:
+l412:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l406
+	JL   l418
 
-l405:
+l417:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l408
+	JL   l420
 
-l407:
+l419:
 	VMOVDQU64 (BX), Z2
 	VMOVDQU64 Z2, (R9)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l407
+	JGE       l419
 
-l408:
+l420:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l409
+	JNE          l421
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -10997,9 +11261,9 @@ l408:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l411
+	JL           l423
 
-l410:
+l422:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -11060,17 +11324,17 @@ l410:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l410
+	JGE       l422
 
-l411:
+l423:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l409:
+l421:
 	CMPQ         DX, $0x01
-	JNE          l412
+	JNE          l424
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -11079,9 +11343,9 @@ l409:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l414
+	JL           l426
 
-l413:
+l425:
 	VMOVDQU64 (R9), Z6
 	VMOVDQU64 64(R9), Z7
 	VMOVDQU64 128(R9), Z8
@@ -11151,31 +11415,31 @@ l413:
 	ADDQ      $+256, R9
 	SUBQ      $0x04, R10
 	CMPQ      R10, $0x04
-	JGE       l413
+	JGE       l425
 
-l414:
+l426:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l412:
+l424:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l416
+	JL   l428
 
-l415:
+l427:
 	MOVQ fullRounds+56(FP), R10
 	CMPQ R10, $0x02
-	JL   l418
+	JL   l430
 
-l417:
+l429:
 	LEAQ (AX), R11
 	MOVQ CX, R12
 	CMPQ R12, $0x04
-	JL   l420
+	JL   l432
 
-l419:
+l431:
 	VMOVDQU64    (R11), Z2
 	VMOVDQU64    64(R11), Z3
 	VMOVDQU64    128(R11), Z4
@@ -11380,11 +11644,11 @@ l419:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l419
+	JGE          l431
 
-l420:
+l432:
 	CMPQ         DX, $0x00
-	JNE          l421
+	JNE          l433
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -11393,9 +11657,9 @@ l420:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l423
+	JL           l435
 
-l422:
+l434:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -11456,17 +11720,17 @@ l422:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l422
+	JGE       l434
 
-l423:
+l435:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l421:
+l433:
 	CMPQ         DX, $0x01
-	JNE          l424
+	JNE          l436
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, Z3
 	VMOVDQU64    Z2, Z4
@@ -11475,9 +11739,9 @@ l421:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l426
+	JL           l438
 
-l425:
+l437:
 	VMOVDQU64 (R11), Z6
 	VMOVDQU64 64(R11), Z7
 	VMOVDQU64 128(R11), Z8
@@ -11547,26 +11811,26 @@ l425:
 	ADDQ      $+256, R11
 	SUBQ      $0x04, R12
 	CMPQ      R12, $0x04
-	JGE       l425
+	JGE       l437
 
-l426:
+l438:
 	VMOVDQU64 Z3, 1536(AX)
 	VMOVDQU64 Z4, 1600(AX)
 	VMOVDQU64 Z5, 1664(AX)
 	VMOVDQU64 Z2, 1728(AX)
 
-l424:
+l436:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l417
+	JGE  l429
 
-l418:
+l430:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l428
+	JL   l440
 
-l427:
+l439:
 	VMOVDQU64 (R10), Z2
 	VMOVDQU64 64(R10), Z3
 	VMOVDQU64 128(R10), Z4
@@ -11594,21 +11858,21 @@ l427:
 	ADDQ      $+256, R10
 	SUBQ      $0x04, R11
 	CMPQ      R11, $0x04
-	JGE       l427
+	JGE       l439
 
-l428:
+l440:
 	CMPQ         R9, $0x02
-	JNE          l429
+	JNE          l441
 	MOVQ         positives+80(FP), R10
 	CMPQ         R10, $0x00
-	JNE          l430
+	JNE          l442
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l433
+	JL           l445
 
-l432:
+l444:
 	VMOVDQU64 (R10), Z3
 	VPADDD    Z3, Z2, Z2
 	VPSUBD    Z1, Z2, Z3
@@ -11617,14 +11881,14 @@ l432:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l432
+	JGE       l444
 
-l433:
+l445:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l435
+	JL   l447
 
-l434:
+l446:
 	VMOVDQU64    (AX), Z3
 	VPBROADCASTD (BX), Z4
 	ADDQ         $+8, BX
@@ -11685,9 +11949,9 @@ l434:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l437
+	JL           l449
 
-l436:
+l448:
 	VMOVDQU64 (R12), Z5
 	VMOVDQU64 64(R12), Z6
 	VPSHUFD   $0xf5, Z5, Z7
@@ -11728,29 +11992,28 @@ l436:
 	ADDQ      $+128, R12
 	SUBQ      $0x02, R13
 	CMPQ      R13, $0x02
-	JGE       l436
+	JGE       l448
 
-l437:
+l449:
 	VPADDD    Z3, Z4, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
-	VMOVDQU64 Z2, Z3
-	VMOVDQU64 Z3, Z2
+	VMOVDQU64 Z2, Z2
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l434
+	JGE       l446
 
-l435:
-	JMP l431
+l447:
+	JMP l443
 
-l430:
+l442:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l439
+	JL           l451
 
-l438:
+l450:
 	VPADDD    (R10), Z2, Z2
 	VPSUBD    Z1, Z2, Z3
 	VPMINUD   Z3, Z2, Z2
@@ -11758,9 +12021,9 @@ l438:
 	ADDQ      $+64, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l438
+	JGE       l450
 
-l439:
+l451:
 	VPSUBD       (AX), Z2, Z2
 	VPADDD       Z1, Z2, Z3
 	VPMINUD      Z3, Z2, Z2
@@ -11813,9 +12076,9 @@ l439:
 	VPMINUD      Z3, Z4, Z3
 	MOVQ         partialRounds+64(FP), R10
 	CMPQ         R10, $0x01
-	JL           l441
+	JL           l453
 
-l440:
+l452:
 	VPADDD       Z3, Z2, Z4
 	VPSUBD       Z1, Z4, Z5
 	VPMINUD      Z5, Z4, Z4
@@ -11870,8 +12133,7 @@ l440:
 	VPMINUD      Z2, Z3, Z2
 	VMOVDQU64    Z2, Z3
 	LEAQ         (AX), R11
-	MOVQ         diagonal+40(FP), R12
-	LEAQ         1792(AX), R13
+	LEAQ         1792(AX), R12
 	VMOVDQU64    64(AX), Z2
 	VPADDD       Z2, Z4, Z2
 	VPSUBD       Z1, Z2, Z5
@@ -11889,12 +12151,11 @@ l440:
 	VPSUBD       Z1, Z2, Z5
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    192(R11), Z5
-	VPSRLD       24(R12), Z5, Z6
-	VPANDQ       768(R13), Z5, Z5
-	VPMULLD      832(R13), Z5, Z5
-	VPSUBD       Z5, Z6, Z5
-	VPADDD       Z1, Z5, Z6
-	VPMINUD      Z6, Z5, Z5
+	VPADDD       768(R12), Z5, Z5
+	VPANDNQ      768(R12), Z5, Z6
+	VPSRLVD      896(R12), Z5, Z5
+	VPMULLD      832(R12), Z6, Z6
+	VPADDD       Z6, Z5, Z5
 	VPADDD       Z5, Z4, Z5
 	VPSUBD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -11931,12 +12192,11 @@ l440:
 	VPSUBD       Z1, Z2, Z5
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    384(R11), Z5
-	VPSRLD       48(R12), Z5, Z6
-	VPANDQ       1536(R13), Z5, Z5
-	VPMULLD      1600(R13), Z5, Z5
-	VPSUBD       Z5, Z6, Z5
-	VPADDD       Z1, Z5, Z6
-	VPMINUD      Z6, Z5, Z5
+	VPADDD       1536(R12), Z5, Z5
+	VPANDNQ      1536(R12), Z5, Z6
+	VPSRLVD      1664(R12), Z5, Z5
+	VPMULLD      1600(R12), Z6, Z6
+	VPADDD       Z6, Z5, Z5
 	VPSUBD       Z5, Z4, Z5
 	VPADDD       Z1, Z5, Z6
 	VPMINUD      Z6, Z5, Z5
@@ -11973,21 +12233,84 @@ l440:
 	VPSUBD       Z1, Z2, Z5
 	VPMINUD      Z5, Z2, Z2
 	VMOVDQU64    Z2, Z2
-	MOVQ         positives+80(FP), R14
-	MOVQ         CX, R15
-	SUBQ         R14, R15
-	SUBQ         $0x09, R15
-	CMPQ         R14, $0x01
-	JL           l443
+	MOVQ         positives+80(FP), R13
+	MOVQ         CX, R14
+	SUBQ         R13, R14
+	SUBQ         $0x09, R14
+	CMPQ         R13, $0x04
+	JL           l455
 
-l442:
+l454:
 	VMOVDQU64 576(R11), Z5
-	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    2304(R13), Z5, Z5
-	VPMULLD   2368(R13), Z5, Z5
-	VPSUBD    Z5, Z6, Z5
-	VPADDD    Z1, Z5, Z6
+	VMOVDQU64 640(R11), Z6
+	VMOVDQU64 704(R11), Z7
+	VMOVDQU64 768(R11), Z8
+	VPADDD    2304(R12), Z5, Z5
+	VPADDD    2560(R12), Z6, Z6
+	VPADDD    2816(R12), Z7, Z7
+	VPADDD    3072(R12), Z8, Z8
+	VPANDNQ   2304(R12), Z5, Z9
+	VPANDNQ   2560(R12), Z6, Z10
+	VPANDNQ   2816(R12), Z7, Z11
+	VPANDNQ   3072(R12), Z8, Z12
+	VPSRLVD   2432(R12), Z5, Z5
+	VPSRLVD   2688(R12), Z6, Z6
+	VPSRLVD   2944(R12), Z7, Z7
+	VPSRLVD   3200(R12), Z8, Z8
+	VPMULLD   2368(R12), Z9, Z9
+	VPMULLD   2624(R12), Z10, Z10
+	VPMULLD   2880(R12), Z11, Z11
+	VPMULLD   3136(R12), Z12, Z12
+	VPADDD    Z9, Z5, Z5
+	VPADDD    Z10, Z6, Z6
+	VPADDD    Z11, Z7, Z7
+	VPADDD    Z12, Z8, Z8
+	VPADDD    Z5, Z4, Z5
+	VPADDD    Z6, Z4, Z6
+	VPADDD    Z7, Z4, Z7
+	VPADDD    Z8, Z4, Z8
+	VPSUBD    Z1, Z5, Z9
+	VPSUBD    Z1, Z6, Z10
+	VPSUBD    Z1, Z7, Z11
+	VPSUBD    Z1, Z8, Z12
+	VPMINUD   Z9, Z5, Z5
+	VPMINUD   Z10, Z6, Z6
+	VPMINUD   Z11, Z7, Z7
+	VPMINUD   Z12, Z8, Z8
+	VMOVDQU64 Z5, 576(R11)
+	VMOVDQU64 Z6, 640(R11)
+	VMOVDQU64 Z7, 704(R11)
+	VMOVDQU64 Z8, 768(R11)
+	VPADDD    Z7, Z5, Z5
+	VPADDD    Z8, Z6, Z6
+	VPSUBD    Z1, Z5, Z7
+	VPSUBD    Z1, Z6, Z8
+	VPMINUD   Z7, Z5, Z5
+	VPMINUD   Z8, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPSUBD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
+	VPADDD    Z5, Z2, Z2
+	VPSUBD    Z1, Z2, Z5
+	VPMINUD   Z5, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	ADDQ      $+256, R11
+	ADDQ      $+1024, R12
+	SUBQ      $0x04, R13
+	CMPQ      R13, $0x04
+	JGE       l454
+
+l455:
+	CMPQ R13, $0x01
+	JL   l457
+
+l456:
+	VMOVDQU64 576(R11), Z5
+	VPADDD    2304(R12), Z5, Z5
+	VPANDNQ   2304(R12), Z5, Z6
+	VPSRLVD   2432(R12), Z5, Z5
+	VPMULLD   2368(R12), Z6, Z6
+	VPADDD    Z6, Z5, Z5
 	VPADDD    Z5, Z4, Z5
 	VPSUBD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -11997,24 +12320,86 @@ l442:
 	VPMINUD   Z5, Z2, Z2
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
-	ADDQ      $+8, R12
-	ADDQ      $+256, R13
-	SUBQ      $0x01, R14
-	CMPQ      R14, $0x01
-	JGE       l442
+	ADDQ      $+256, R12
+	SUBQ      $0x01, R13
+	CMPQ      R13, $0x01
+	JGE       l456
 
-l443:
-	CMPQ R15, $0x01
-	JL   l445
+l457:
+	CMPQ R14, $0x04
+	JL   l459
 
-l444:
+l458:
 	VMOVDQU64 576(R11), Z5
-	VPSRLD    72(R12), Z5, Z6
-	VPANDQ    2304(R13), Z5, Z5
-	VPMULLD   2368(R13), Z5, Z5
-	VPSUBD    Z5, Z6, Z5
-	VPADDD    Z1, Z5, Z6
+	VMOVDQU64 640(R11), Z6
+	VMOVDQU64 704(R11), Z7
+	VMOVDQU64 768(R11), Z8
+	VPADDD    2304(R12), Z5, Z5
+	VPADDD    2560(R12), Z6, Z6
+	VPADDD    2816(R12), Z7, Z7
+	VPADDD    3072(R12), Z8, Z8
+	VPANDNQ   2304(R12), Z5, Z9
+	VPANDNQ   2560(R12), Z6, Z10
+	VPANDNQ   2816(R12), Z7, Z11
+	VPANDNQ   3072(R12), Z8, Z12
+	VPSRLVD   2432(R12), Z5, Z5
+	VPSRLVD   2688(R12), Z6, Z6
+	VPSRLVD   2944(R12), Z7, Z7
+	VPSRLVD   3200(R12), Z8, Z8
+	VPMULLD   2368(R12), Z9, Z9
+	VPMULLD   2624(R12), Z10, Z10
+	VPMULLD   2880(R12), Z11, Z11
+	VPMULLD   3136(R12), Z12, Z12
+	VPADDD    Z9, Z5, Z5
+	VPADDD    Z10, Z6, Z6
+	VPADDD    Z11, Z7, Z7
+	VPADDD    Z12, Z8, Z8
+	VPSUBD    Z5, Z4, Z5
+	VPSUBD    Z6, Z4, Z6
+	VPSUBD    Z7, Z4, Z7
+	VPSUBD    Z8, Z4, Z8
+	VPADDD    Z1, Z5, Z9
+	VPADDD    Z1, Z6, Z10
+	VPADDD    Z1, Z7, Z11
+	VPADDD    Z1, Z8, Z12
+	VPMINUD   Z9, Z5, Z5
+	VPMINUD   Z10, Z6, Z6
+	VPMINUD   Z11, Z7, Z7
+	VPMINUD   Z12, Z8, Z8
+	VMOVDQU64 Z5, 576(R11)
+	VMOVDQU64 Z6, 640(R11)
+	VMOVDQU64 Z7, 704(R11)
+	VMOVDQU64 Z8, 768(R11)
+	VPADDD    Z7, Z5, Z5
+	VPADDD    Z8, Z6, Z6
+	VPSUBD    Z1, Z5, Z7
+	VPSUBD    Z1, Z6, Z8
+	VPMINUD   Z7, Z5, Z5
+	VPMINUD   Z8, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPSUBD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
+	VPADDD    Z5, Z2, Z2
+	VPSUBD    Z1, Z2, Z5
+	VPMINUD   Z5, Z2, Z2
+	VMOVDQU64 Z2, Z2
+	ADDQ      $+256, R11
+	ADDQ      $+1024, R12
+	SUBQ      $0x04, R14
+	CMPQ      R14, $0x04
+	JGE       l458
+
+l459:
+	CMPQ R14, $0x01
+	JL   l461
+
+l460:
+	VMOVDQU64 576(R11), Z5
+	VPADDD    2304(R12), Z5, Z5
+	VPANDNQ   2304(R12), Z5, Z6
+	VPSRLVD   2432(R12), Z5, Z5
+	VPMULLD   2368(R12), Z6, Z6
+	VPADDD    Z6, Z5, Z5
 	VPSUBD    Z5, Z4, Z5
 	VPADDD    Z1, Z5, Z6
 	VPMINUD   Z6, Z5, Z5
@@ -12024,55 +12409,54 @@ l444:
 	VPMINUD   Z5, Z2, Z2
 	VMOVDQU64 Z2, Z2
 	ADDQ      $+64, R11
-	ADDQ      $+8, R12
-	ADDQ      $+256, R13
-	SUBQ      $0x01, R15
-	CMPQ      R15, $0x01
-	JGE       l444
+	ADDQ      $+256, R12
+	SUBQ      $0x01, R14
+	CMPQ      R14, $0x01
+	JGE       l460
 
-l445:
+l461:
 	SUBQ $0x01, R10
 	CMPQ R10, $0x01
-	JGE  l440
+	JGE  l452
 
-l441:
+l453:
 	ADDQ $-8, BX
 
-l431:
+l443:
 	VPBROADCASTQ x0<>+0(SB), Z2
 	VMOVDQU64    Z2, 1536(AX)
 	VMOVDQU64    Z2, 1600(AX)
 	VMOVDQU64    Z2, 1664(AX)
 	VMOVDQU64    Z2, 1728(AX)
 
-l429:
+l441:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l415
+	JGE  l427
 
-l416:
+l428:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l447
+	JL   l463
 
-l446:
+l462:
 	VMOVDQU64 (R9), Z2
 	VMOVDQU64 Z2, (BX)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l446
+	JGE       l462
 
-l447:
+l463:
 	ADDQ $+64, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l405
+	JGE  l417
 
-l406:
+l418:
 	VZEROUPPER
 	RET
 
@@ -12085,9 +12469,9 @@ TEXT ·addGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l449
+	JL           l465
 
-l448:
+l464:
 	VMOVDQU64    (CX), Z1
 	VMOVDQU64    64(CX), Z2
 	VMOVDQU64    (DX), Z3
@@ -12108,13 +12492,13 @@ l448:
 	ADDQ         $+128, DX
 	SUBQ         $0x02, BX
 	CMPQ         BX, $0x02
-	JGE          l448
+	JGE          l464
 
-l449:
+l465:
 	CMPQ BX, $0x01
-	JL   l451
+	JL   l467
 
-l450:
+l466:
 	VMOVDQU64    (CX), Z1
 	VMOVDQU64    (DX), Z2
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
@@ -12128,9 +12512,9 @@ l450:
 	ADDQ         $+64, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l450
+	JGE          l466
 
-l451:
+l467:
 	VZEROUPPER
 	RET
 
@@ -12147,9 +12531,9 @@ TEXT ·subGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l453
+	JL           l469
 
-l452:
+l468:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
@@ -12167,13 +12551,13 @@ l452:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l452
+	JGE       l468
 
-l453:
+l469:
 	CMPQ BX, $0x01
-	JL   l455
+	JL   l471
 
-l454:
+l470:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 (DX), Z2
 	VPSUBQ    Z2, Z1, Z3
@@ -12185,9 +12569,9 @@ l454:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l454
+	JGE       l470
 
-l455:
+l471:
 	VZEROUPPER
 	RET
 
@@ -12200,9 +12584,9 @@ TEXT ·mulGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l457
+	JL           l473
 
-l456:
+l472:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 64(CX), Z2
 	VMOVDQU64 (DX), Z3
@@ -12258,13 +12642,13 @@ l456:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l456
+	JGE       l472
 
-l457:
+l473:
 	CMPQ BX, $0x01
-	JL   l459
+	JL   l475
 
-l458:
+l474:
 	VMOVDQU64 (CX), Z1
 	VMOVDQU64 (DX), Z2
 	VPSHUFD   $0xf5, Z1, Z3
@@ -12295,9 +12679,9 @@ l458:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l458
+	JGE       l474
 
-l459:
+l475:
 	VZEROUPPER
 	RET
 
@@ -12320,9 +12704,9 @@ TEXT ·scaleGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l461
+	JL           l477
 
-l460:
+l476:
 	VMOVDQU64 (CX), Z5
 	VMOVDQU64 64(CX), Z6
 	VPSHUFD   $0xf5, Z5, Z7
@@ -12368,13 +12752,13 @@ l460:
 	ADDQ      $+128, DX
 	SUBQ      $0x02, BX
 	CMPQ      BX, $0x02
-	JGE       l460
+	JGE       l476
 
-l461:
+l477:
 	CMPQ BX, $0x01
-	JL   l463
+	JL   l479
 
-l462:
+l478:
 	VMOVDQU64 (CX), Z5
 	VPSHUFD   $0xf5, Z5, Z6
 	VPMULUDQ  Z4, Z5, Z7
@@ -12400,9 +12784,9 @@ l462:
 	ADDQ      $+64, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l462
+	JGE       l478
 
-l463:
+l479:
 	VZEROUPPER
 	RET
 
@@ -12425,9 +12809,9 @@ TEXT ·addScaledGoldilocksAVX512(SB), $0-48
 	MOVQ         y+32(FP), DX
 	MOVQ         vectors+40(FP), BX
 	CMPQ         BX, $0x02
-	JL           l465
+	JL           l481
 
-l464:
+l480:
 	VMOVDQU64    (CX), Z5
 	VMOVDQU64    64(CX), Z6
 	VPSHUFD      $0xf5, Z5, Z7
@@ -12484,13 +12868,13 @@ l464:
 	ADDQ         $+128, DX
 	SUBQ         $0x02, BX
 	CMPQ         BX, $0x02
-	JGE          l464
+	JGE          l480
 
-l465:
+l481:
 	CMPQ BX, $0x01
-	JL   l467
+	JL   l483
 
-l466:
+l482:
 	VMOVDQU64    (CX), Z5
 	VPSHUFD      $0xf5, Z5, Z6
 	VPMULUDQ     Z4, Z5, Z7
@@ -12522,9 +12906,9 @@ l466:
 	ADDQ         $+64, DX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          l466
+	JGE          l482
 
-l467:
+l483:
 	VZEROUPPER
 	RET
 
@@ -12542,9 +12926,9 @@ TEXT ·dotGoldilocksAVX512(SB), $128-64
 	VPBROADCASTQ x0<>+0(SB), Z5
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l469
+	JL           l485
 
-l468:
+l484:
 	VMOVDQU64 (AX), Z6
 	VMOVDQU64 (CX), Z7
 	VPSHUFD   $0xf5, Z6, Z8
@@ -12569,9 +12953,9 @@ l468:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, DX
 	CMPQ      DX, $0x01
-	JGE       l468
+	JGE       l484
 
-l469:
+l485:
 	LEAQ         63(SP), AX
 	ANDQ         $-64, AX
 	VPBROADCASTQ x0<>+0(SB), Z6
@@ -12652,9 +13036,9 @@ TEXT ·binomialGoldilocksAVX512(SB), $0-64
 	MOVQ         yStep+48(FP), SI
 	MOVQ         vectors+40(FP), DI
 	CMPQ         DI, $0x01
-	JL           l471
+	JL           l487
 
-l470:
+l486:
 	VMOVDQU64       (CX), Z5
 	VMOVDQU64       (DX), Z6
 	VPSHUFD         $0xf5, Z6, Z7
@@ -12745,9 +13129,9 @@ l470:
 	ADDQ            SI, DX
 	SUBQ            $0x01, DI
 	CMPQ            DI, $0x01
-	JGE             l470
+	JGE             l486
 
-l471:
+l487:
 	VZEROUPPER
 	RET
 
@@ -12759,9 +13143,9 @@ TEXT ·addAndSubGoldilocksAVX512(SB), $0-32
 	MOVQ         high+16(FP), CX
 	MOVQ         vectors+24(FP), DX
 	CMPQ         DX, $0x01
-	JL           l473
+	JL           l489
 
-l472:
+l488:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    (CX), Z2
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
@@ -12778,9 +13162,9 @@ l472:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l472
+	JGE          l488
 
-l473:
+l489:
 	VZEROUPPER
 	RET
 
@@ -12795,9 +13179,9 @@ TEXT ·splitLongGoldilocksAVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l475
+	JL           l491
 
-l474:
+l490:
 	VPBROADCASTQ (DX), Z1
 	VPMULUDQ     Z0, Z1, Z2
 	VPSRLQ       $0x20, Z1, Z3
@@ -12810,9 +13194,9 @@ l474:
 	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l477
+	JL           l493
 
-l476:
+l492:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    64(AX), Z6
 	VMOVDQU64    (CX), Z7
@@ -12876,13 +13260,13 @@ l476:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l476
+	JGE          l492
 
-l477:
+l493:
 	CMPQ R8, $0x01
-	JL   l479
+	JL   l495
 
-l478:
+l494:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    (CX), Z6
 	VPSHUFD      $0xf5, Z6, Z7
@@ -12917,17 +13301,17 @@ l478:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l478
+	JGE          l494
 
-l479:
+l495:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l474
+	JGE  l490
 
-l475:
+l491:
 	VZEROUPPER
 	RET
 
@@ -12940,12 +13324,12 @@ TEXT ·splitShortGoldilocksAVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l480
+	JNE          l496
 	VMOVDQU64    factors2x8AVX512<>+0(SB), Z1
 	CMPQ         DX, $0x02
-	JL           l482
+	JL           l498
 
-l481:
+l497:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -13029,13 +13413,13 @@ l481:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l481
+	JGE          l497
 
-l482:
+l498:
 	CMPQ DX, $0x01
-	JL   l484
+	JL   l500
 
-l483:
+l499:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPUNPCKLQDQ  Z3, Z2, Z4
@@ -13080,17 +13464,17 @@ l483:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l483
+	JGE          l499
 
-l484:
-l480:
+l500:
+l496:
 	CMPQ      BX, $0x10
-	JNE       l485
+	JNE       l501
 	VMOVDQU64 factors2x16AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l487
+	JL        l503
 
-l486:
+l502:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -13182,13 +13566,13 @@ l486:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l486
+	JGE             l502
 
-l487:
+l503:
 	CMPQ DX, $0x01
-	JL   l489
+	JL   l505
 
-l488:
+l504:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z4
@@ -13237,17 +13621,17 @@ l488:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l488
+	JGE             l504
 
-l489:
-l485:
+l505:
+l501:
 	CMPQ      BX, $0x20
-	JNE       l490
+	JNE       l506
 	VMOVDQU64 factors2x32AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l492
+	JL        l508
 
-l491:
+l507:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -13339,13 +13723,13 @@ l491:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l491
+	JGE             l507
 
-l492:
+l508:
 	CMPQ DX, $0x01
-	JL   l494
+	JL   l510
 
-l493:
+l509:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z4
@@ -13394,17 +13778,17 @@ l493:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l493
+	JGE             l509
 
-l494:
-l490:
+l510:
+l506:
 	CMPQ      BX, $0x40
-	JNE       l495
+	JNE       l511
 	VMOVDQU64 factors2x64AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l497
+	JL        l513
 
-l496:
+l512:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    128(AX), Z2
 	VMOVDQU64    64(AX), Z3
@@ -13478,13 +13862,13 @@ l496:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l496
+	JGE          l512
 
-l497:
+l513:
 	CMPQ DX, $0x01
-	JL   l499
+	JL   l515
 
-l498:
+l514:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    64(AX), Z2
 	VPBROADCASTQ (CX), Z3
@@ -13524,10 +13908,10 @@ l498:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l498
+	JGE          l514
 
-l499:
-l495:
+l515:
+l511:
 	VZEROUPPER
 	RET
 
@@ -13614,9 +13998,9 @@ TEXT ·mergeLongGoldilocksAVX512(SB), $0-48
 	IMUL3Q       $0x40, BX, SI
 	MOVQ         blocks+32(FP), DI
 	CMPQ         DI, $0x01
-	JL           l501
+	JL           l517
 
-l500:
+l516:
 	VPBROADCASTQ (DX), Z1
 	VPMULUDQ     Z0, Z1, Z2
 	VPSRLQ       $0x20, Z1, Z3
@@ -13629,9 +14013,9 @@ l500:
 	VPSHUFD      $0xf5, Z1, Z3
 	MOVQ         BX, R8
 	CMPQ         R8, $0x02
-	JL           l503
+	JL           l519
 
-l502:
+l518:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    64(AX), Z6
 	VMOVDQU64    (CX), Z7
@@ -13695,13 +14079,13 @@ l502:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, R8
 	CMPQ         R8, $0x02
-	JGE          l502
+	JGE          l518
 
-l503:
+l519:
 	CMPQ R8, $0x01
-	JL   l505
+	JL   l521
 
-l504:
+l520:
 	VMOVDQU64    (AX), Z5
 	VMOVDQU64    (CX), Z6
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z7
@@ -13736,17 +14120,17 @@ l504:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          l504
+	JGE          l520
 
-l505:
+l521:
 	ADDQ SI, AX
 	ADDQ SI, CX
 	ADDQ $+8, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  l500
+	JGE  l516
 
-l501:
+l517:
 	VZEROUPPER
 	RET
 
@@ -13759,12 +14143,12 @@ TEXT ·mergeShortGoldilocksAVX512(SB), $0-40
 	MOVQ         pairs+24(FP), DX
 	MOVQ         halfBytes+32(FP), BX
 	CMPQ         BX, $0x08
-	JNE          l506
+	JNE          l522
 	VMOVDQU64    factors2x8AVX512<>+0(SB), Z1
 	CMPQ         DX, $0x02
-	JL           l508
+	JL           l524
 
-l507:
+l523:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    128(AX), Z3
 	VMOVDQU64    64(AX), Z4
@@ -13848,13 +14232,13 @@ l507:
 	ADDQ         $+128, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l507
+	JGE          l523
 
-l508:
+l524:
 	CMPQ DX, $0x01
-	JL   l510
+	JL   l526
 
-l509:
+l525:
 	VMOVDQU64    (AX), Z2
 	VMOVDQU64    64(AX), Z3
 	VPUNPCKLQDQ  Z3, Z2, Z4
@@ -13899,17 +14283,17 @@ l509:
 	ADDQ         $+64, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l509
+	JGE          l525
 
-l510:
-l506:
+l526:
+l522:
 	CMPQ      BX, $0x10
-	JNE       l511
+	JNE       l527
 	VMOVDQU64 factors2x16AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l513
+	JL        l529
 
-l512:
+l528:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -14001,13 +14385,13 @@ l512:
 	ADDQ            $+64, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l512
+	JGE             l528
 
-l513:
+l529:
 	CMPQ DX, $0x01
-	JL   l515
+	JL   l531
 
-l514:
+l530:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange16x0AVX512<>+0(SB), Z4
@@ -14056,17 +14440,17 @@ l514:
 	ADDQ            $+32, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l514
+	JGE             l530
 
-l515:
-l511:
+l531:
+l527:
 	CMPQ      BX, $0x20
-	JNE       l516
+	JNE       l532
 	VMOVDQU64 factors2x32AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l518
+	JL        l534
 
-l517:
+l533:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       128(AX), Z3
 	VMOVDQU64       64(AX), Z4
@@ -14158,13 +14542,13 @@ l517:
 	ADDQ            $+32, CX
 	SUBQ            $0x02, DX
 	CMPQ            DX, $0x02
-	JGE             l517
+	JGE             l533
 
-l518:
+l534:
 	CMPQ DX, $0x01
-	JL   l520
+	JL   l536
 
-l519:
+l535:
 	VMOVDQU64       (AX), Z2
 	VMOVDQU64       64(AX), Z3
 	VMOVDQU64       exchange32x0AVX512<>+0(SB), Z4
@@ -14213,17 +14597,17 @@ l519:
 	ADDQ            $+16, CX
 	SUBQ            $0x01, DX
 	CMPQ            DX, $0x01
-	JGE             l519
+	JGE             l535
 
-l520:
-l516:
+l536:
+l532:
 	CMPQ      BX, $0x40
-	JNE       l521
+	JNE       l537
 	VMOVDQU64 factors2x64AVX512<>+0(SB), Z1
 	CMPQ      DX, $0x02
-	JL        l523
+	JL        l539
 
-l522:
+l538:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    128(AX), Z2
 	VMOVDQU64    64(AX), Z3
@@ -14297,13 +14681,13 @@ l522:
 	ADDQ         $+16, CX
 	SUBQ         $0x02, DX
 	CMPQ         DX, $0x02
-	JGE          l522
+	JGE          l538
 
-l523:
+l539:
 	CMPQ DX, $0x01
-	JL   l525
+	JL   l541
 
-l524:
+l540:
 	VMOVDQU64    (AX), Z1
 	VMOVDQU64    64(AX), Z2
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
@@ -14343,10 +14727,10 @@ l524:
 	ADDQ         $+8, CX
 	SUBQ         $0x01, DX
 	CMPQ         DX, $0x01
-	JGE          l524
+	JGE          l540
 
-l525:
-l521:
+l541:
+l537:
 	VZEROUPPER
 	RET
 
@@ -14362,9 +14746,9 @@ TEXT ·poseidon2Degree7GoldilocksAVX512(SB), $8000-88
 	LEAQ         1792(AX), SI
 	MOVQ         CX, DI
 	CMPQ         DI, $0x01
-	JL           l527
+	JL           l543
 
-l526:
+l542:
 	VPBROADCASTQ (BX), Z1
 	VPMULUDQ     Z0, Z1, Z2
 	VPSRLQ       $0x20, Z1, Z3
@@ -14383,35 +14767,35 @@ l526:
 	ADDQ         $+256, SI
 	SUBQ         $0x01, DI
 	CMPQ         DI, $0x01
-	JGE          l526
+	JGE          l542
 
-l527:
+l543:
 	MOVQ planes+8(FP), SI
 	MOVQ stride+16(FP), DI
 	MOVQ vectors+24(FP), R8
 	CMPQ R8, $0x01
-	JL   l529
+	JL   l545
 
-l528:
+l544:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l531
+	JL   l547
 
-l530:
+l546:
 	VMOVDQU64 (BX), Z1
 	VMOVDQU64 Z1, (R9)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l530
+	JGE       l546
 
-l531:
+l547:
 	MOVQ         constants+32(FP), BX
 	CMPQ         DX, $0x00
-	JNE          l532
+	JNE          l548
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -14420,9 +14804,9 @@ l531:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l534
+	JL           l550
 
-l533:
+l549:
 	VMOVDQU64    (R9), Z5
 	VMOVDQU64    64(R9), Z6
 	VMOVDQU64    128(R9), Z7
@@ -14513,17 +14897,17 @@ l533:
 	ADDQ         $+256, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l533
+	JGE          l549
 
-l534:
+l550:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l532:
+l548:
 	CMPQ         DX, $0x01
-	JNE          l535
+	JNE          l551
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -14532,9 +14916,9 @@ l532:
 	LEAQ         (AX), R9
 	MOVQ         CX, R10
 	CMPQ         R10, $0x04
-	JL           l537
+	JL           l553
 
-l536:
+l552:
 	VMOVDQU64    (R9), Z5
 	VMOVDQU64    64(R9), Z6
 	VMOVDQU64    128(R9), Z7
@@ -14640,31 +15024,31 @@ l536:
 	ADDQ         $+256, R9
 	SUBQ         $0x04, R10
 	CMPQ         R10, $0x04
-	JGE          l536
+	JGE          l552
 
-l537:
+l553:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l535:
+l551:
 	MOVQ $0x00000002, R9
 	CMPQ R9, $0x01
-	JL   l539
+	JL   l555
 
-l538:
+l554:
 	MOVQ fullRounds+56(FP), R10
 	CMPQ R10, $0x02
-	JL   l541
+	JL   l557
 
-l540:
+l556:
 	LEAQ (AX), R11
 	MOVQ CX, R12
 	CMPQ R12, $0x04
-	JL   l543
+	JL   l559
 
-l542:
+l558:
 	VMOVDQU64    (R11), Z1
 	VMOVDQU64    64(R11), Z2
 	VMOVDQU64    128(R11), Z3
@@ -15071,11 +15455,11 @@ l542:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l542
+	JGE          l558
 
-l543:
+l559:
 	CMPQ         DX, $0x00
-	JNE          l544
+	JNE          l560
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -15084,9 +15468,9 @@ l543:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l546
+	JL           l562
 
-l545:
+l561:
 	VMOVDQU64    (R11), Z5
 	VMOVDQU64    64(R11), Z6
 	VMOVDQU64    128(R11), Z7
@@ -15177,17 +15561,17 @@ l545:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l545
+	JGE          l561
 
-l546:
+l562:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l544:
+l560:
 	CMPQ         DX, $0x01
-	JNE          l547
+	JNE          l563
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, Z2
 	VMOVDQU64    Z1, Z3
@@ -15196,9 +15580,9 @@ l544:
 	LEAQ         (AX), R11
 	MOVQ         CX, R12
 	CMPQ         R12, $0x04
-	JL           l549
+	JL           l565
 
-l548:
+l564:
 	VMOVDQU64    (R11), Z5
 	VMOVDQU64    64(R11), Z6
 	VMOVDQU64    128(R11), Z7
@@ -15304,26 +15688,26 @@ l548:
 	ADDQ         $+256, R11
 	SUBQ         $0x04, R12
 	CMPQ         R12, $0x04
-	JGE          l548
+	JGE          l564
 
-l549:
+l565:
 	VMOVDQU64 Z2, 1536(AX)
 	VMOVDQU64 Z3, 1600(AX)
 	VMOVDQU64 Z4, 1664(AX)
 	VMOVDQU64 Z1, 1728(AX)
 
-l547:
+l563:
 	SUBQ $0x02, R10
 	CMPQ R10, $0x02
-	JGE  l540
+	JGE  l556
 
-l541:
+l557:
 	LEAQ (AX), R10
 	MOVQ CX, R11
 	CMPQ R11, $0x04
-	JL   l551
+	JL   l567
 
-l550:
+l566:
 	VMOVDQU64    (R10), Z1
 	VMOVDQU64    64(R10), Z2
 	VMOVDQU64    128(R10), Z3
@@ -15356,18 +15740,18 @@ l550:
 	ADDQ         $+256, R10
 	SUBQ         $0x04, R11
 	CMPQ         R11, $0x04
-	JGE          l550
+	JGE          l566
 
-l551:
+l567:
 	CMPQ         R9, $0x02
-	JNE          l552
+	JNE          l568
 	VPBROADCASTQ x0<>+0(SB), Z1
 	LEAQ         (AX), R10
 	MOVQ         CX, R11
 	CMPQ         R11, $0x01
-	JL           l554
+	JL           l570
 
-l553:
+l569:
 	VMOVDQU64    (R10), Z2
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z3
 	VPSUBQ       Z2, Z3, Z2
@@ -15378,14 +15762,14 @@ l553:
 	ADDQ         $+64, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          l553
+	JGE          l569
 
-l554:
+l570:
 	MOVQ partialRounds+64(FP), R10
 	CMPQ R10, $0x01
-	JL   l556
+	JL   l572
 
-l555:
+l571:
 	VMOVDQU64    (AX), Z2
 	VPBROADCASTQ (BX), Z3
 	ADDQ         $+8, BX
@@ -15498,9 +15882,9 @@ l555:
 	LEAQ         (AX), R12
 	MOVQ         CX, R13
 	CMPQ         R13, $0x02
-	JL           l558
+	JL           l574
 
-l557:
+l573:
 	VMOVDQU64    (R12), Z4
 	VMOVDQU64    64(R12), Z5
 	VPSHUFD      $0xf5, Z4, Z6
@@ -15564,55 +15948,54 @@ l557:
 	ADDQ         $+128, R12
 	SUBQ         $0x02, R13
 	CMPQ         R13, $0x02
-	JGE          l557
+	JGE          l573
 
-l558:
+l574:
 	VPBROADCASTQ xffffffff00000001<>+0(SB), Z2
 	VPSUBQ       Z1, Z2, Z1
 	VPSUBQ       Z1, Z3, Z2
 	VPCMPUQ      $0x01, Z1, Z3, K1
 	VPSUBQ       Z0, Z2, K1, Z2
 	VMOVDQU64    Z2, Z1
-	VMOVDQU64    Z1, Z1
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          l555
+	JGE          l571
 
-l556:
+l572:
 	VPBROADCASTQ x0<>+0(SB), Z1
 	VMOVDQU64    Z1, 1536(AX)
 	VMOVDQU64    Z1, 1600(AX)
 	VMOVDQU64    Z1, 1664(AX)
 	VMOVDQU64    Z1, 1728(AX)
 
-l552:
+l568:
 	SUBQ $0x01, R9
 	CMPQ R9, $0x01
-	JGE  l538
+	JGE  l554
 
-l539:
+l555:
 	LEAQ (SI), BX
 	LEAQ (AX), R9
 	MOVQ CX, R10
 	CMPQ R10, $0x01
-	JL   l560
+	JL   l576
 
-l559:
+l575:
 	VMOVDQU64 (R9), Z1
 	VMOVDQU64 Z1, (BX)
 	ADDQ      DI, BX
 	ADDQ      $+64, R9
 	SUBQ      $0x01, R10
 	CMPQ      R10, $0x01
-	JGE       l559
+	JGE       l575
 
-l560:
+l576:
 	ADDQ $+64, SI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  l528
+	JGE  l544
 
-l529:
+l545:
 	VZEROUPPER
 	RET
 
@@ -15625,9 +16008,9 @@ TEXT ·keccakAVX512(SB), $3264-24
 	MOVQ stride+8(FP), DX
 	MOVQ vectors+16(FP), BX
 	CMPQ BX, $0x01
-	JL   l562
+	JL   l578
 
-l561:
+l577:
 	LEAQ      (CX), SI
 	VMOVDQU64 (SI), Z0
 	VMOVDQU64 Z0, (AX)
@@ -15707,9 +16090,9 @@ l561:
 	LEAQ      keccakConstants<>+0(SB), SI
 	MOVQ      $0x00000018, DI
 	CMPQ      DI, $0x02
-	JL        l564
+	JL        l580
 
-l563:
+l579:
 	VMOVDQU64    (AX), Z0
 	VMOVDQU64    64(AX), Z1
 	VMOVDQU64    128(AX), Z2
@@ -16035,9 +16418,9 @@ l563:
 	ADDQ         $+16, SI
 	SUBQ         $0x02, DI
 	CMPQ         DI, $0x02
-	JGE          l563
+	JGE          l579
 
-l564:
+l580:
 	LEAQ      (CX), SI
 	VMOVDQU64 (AX), Z0
 	VMOVDQU64 Z0, (SI)
@@ -16117,8 +16500,8 @@ l564:
 	ADDQ      $+64, CX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l561
+	JGE       l577
 
-l562:
+l578:
 	VZEROUPPER
 	RET

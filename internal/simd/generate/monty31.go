@@ -75,15 +75,17 @@ func (f *monty31) scale(x vector, w factor) vector {
 	return f.fromDouble(f.op(VPSUBD, f.op(VPMULLD, x, w[0]), f.op(VPMULLD, quotient, f.p)))
 }
 
-// prepareHalving returns 2^k - 1 and (p - 1)/2^k, for the k in memory.
-func (f *monty31) prepareHalving(k Mem) factor {
-	ones := f.constant(1<<64 - 1)
-	return factor{f.xor(f.op(VPSLLD, ones, vector{k}), ones), f.op(VPSRLD, f.p, vector{k})}
+// prepareHalving returns 2^k - 1, (p - 1)/2^k and k, for the k in memory.
+func (f *monty31) prepareHalving(place Mem) factor {
+	ones, k := f.constant(1<<64-1), f.repeat(vector{place}, 4)
+	return factor{f.xor(f.op(VPSLLVD, ones, k), ones), f.op(VPSRLVD, f.p, k), k}
 }
 
-// halve returns x/2^k, which is floor(x / 2^k) - (x mod 2^k) (p - 1)/2^k.
-func (f *monty31) halve(x vector, k Mem, w factor) vector {
-	return f.sub(f.op(VPSRLD, x, vector{k}), f.op(VPMULLD, f.and(x, w[0]), w[1]))
+// halve returns x/2^k. With r = -x modulo 2^k, that is (x + r p)/2^k = ceil(x / 2^k) + r (p - 1)/2^k, which is below p.
+func (f *monty31) halve(x vector, w factor) vector {
+	up := f.op(VPADDD, x, w[0])
+	r := f.op(f.either(three(VPANDN), VPANDNQ), up, w[0])
+	return f.op(VPADDD, f.op(VPSRLVD, up, w[2]), f.op(VPMULLD, r, w[1]))
 }
 
 func (f *monty31) products(x, y vector) [][]vector {

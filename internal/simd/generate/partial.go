@@ -58,11 +58,16 @@ func (p permutation) partialRounds() {
 			p.store(sums, p.add(sums, y))
 			advance(n*factorVectors*p.bytes, d)
 		})
-		for ; len(sums) > 1; sums = sums[1:] {
-			p.store(sums[1:2], p.add(sums[:1], sums[1:2]))
-		}
-		p.store(sum, sums)
+		p.store(sum, p.sum(sums))
 	})
+}
+
+// sum adds up a power of two of registers.
+func (p permutation) sum(x vector) vector {
+	for len(x) > 1 {
+		x = p.add(x[:len(x)/2], x[len(x)/2:])
+	}
+	return x
 }
 
 // plonky3Rounds are the partial rounds for a diagonal of -2, 1, 2, 1/2, 3, 4, -1/2, -3, -4, then some of 1/2^k, and then of -1/2^k.
@@ -77,9 +82,9 @@ func (p permutation) plonky3Rounds(f *monty31) {
 		total, next := p.add(rest, first), p.sub(rest, first)
 		p.store(lanes[:1], next)
 		p.store(first, p.sBox(next, p.nextConstants(1), p.degree))
-		lane, k, d := walk(p.lanes), pointer("diagonal"), walk(p.diagonal)
-		halved := func(i int) vector {
-			return f.halve(p.load(vector{lane.Offset(i * p.bytes)}), k.Offset(8*i), p.prepared(d, i, 1))
+		lane, d := walk(p.lanes), walk(p.diagonal)
+		halved := func(i, n int) vector {
+			return f.halve(p.load(places(lane.Offset(i*p.bytes), p.bytes, n)), p.prepared(d, i, n))
 		}
 		x := func(i int) vector { return p.load(lanes[i : i+1]) }
 		double := func(x vector) vector { return p.add(x, x) }
@@ -90,10 +95,10 @@ func (p permutation) plonky3Rounds(f *monty31) {
 		}
 		sum := set(lanes[1], p.add(total, x(1)))
 		sum = p.add(sum, set(lanes[2], p.add(total, double(x(2)))))
-		sum = p.add(sum, set(lanes[3], p.add(total, halved(3))))
+		sum = p.add(sum, set(lanes[3], p.add(total, halved(3, 1))))
 		sum = p.add(sum, set(lanes[4], p.add(total, triple(x(4)))))
 		sum = p.add(sum, set(lanes[5], p.add(total, double(double(x(5))))))
-		sum = p.add(sum, set(lanes[6], p.sub(total, halved(6))))
+		sum = p.add(sum, set(lanes[6], p.sub(total, halved(6, 1))))
 		sum = p.add(sum, set(lanes[7], p.sub(total, triple(x(7)))))
 		p.store(rest, p.add(sum, set(lanes[8], p.sub(total, double(double(x(8)))))))
 
@@ -101,11 +106,12 @@ func (p permutation) plonky3Rounds(f *monty31) {
 		SUBQ(positives, negatives)
 		SUBQ(U8(fixed), negatives)
 		for i, join := range []func(x, y vector) vector{p.add, p.sub} {
-			countDown([]Op{positives, negatives}[i], 1, func() {
-				p.store(rest, p.add(rest, set(lane.Offset(fixed*p.bytes), join(total, halved(fixed)))))
-				advance(p.bytes, lane)
-				advance(8, k)
-				advance(factorVectors*p.bytes, d)
+			inStep([]Op{positives, negatives}[i], p.bytes/16, func(n int) {
+				y := join(total, halved(fixed, n))
+				p.store(places(lane.Offset(fixed*p.bytes), p.bytes, n), y)
+				p.store(rest, p.add(rest, p.sum(y)))
+				advance(n*p.bytes, lane)
+				advance(n*factorVectors*p.bytes, d)
 			})
 		}
 	})

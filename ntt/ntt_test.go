@@ -167,6 +167,7 @@ func testExtend[K field.Value, F field.Base](t *testing.T, d *device.Device) {
 		}
 	}
 	checkExtend[F](t, d, r, 1<<17, 1<<18, 1, ntt.DomainOf[F]{}, ntt.DomainOf[F]{Shift: model.Generator[F](), BitReversed: true})
+	checkExtend[F](t, d, r, 8192, 1<<18, 1, ntt.DomainOf[F]{}, randomDomain[F](r, true, r.IntN(2) == 0))
 	dst := dt.Poisoned[F](t, d, 4, 1)
 	dt.Must(t, ntt.Extend(dst, dt.Upload(t, d, []F{}), ntt.DomainOf[F]{}, ntt.DomainOf[F]{}))
 	dt.Holds(t, "the extension of no values", dst, make([]F, 4))

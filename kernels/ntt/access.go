@@ -36,16 +36,24 @@ func (s *pass) place(position ir.Word) (row, col ir.Word) {
 	return position.Sub(col.ShlBy(s.it.LogN)), col
 }
 
+// swap exchanges these bits of a row with those a digit above.
+func swap(row, bits ir.Word) ir.Word {
+	return row.Xor(row.Xor(row.Shr(registerBits)).And(bits).Mul(ir.Const(radix + 1)))
+}
+
 // visit calls access for each of the thread's elements that the matrix has, given the place of the first.
-// Element j is item at + offset.
-func (s *pass) visit(side *sideParams[ir.Word], places *places[ir.Word], whole bool, row, col ir.Word, access func(j int, at ir.Word, offset int)) {
+// Element j is item at + offset. known is the kernel's SrcRows or DstRows.
+func (s *pass) visit(side *sideParams[ir.Word], places *places[ir.Word], known int, row, col ir.Word, access func(j int, at ir.Word, offset int)) {
 	col = col.Add(s.col)
 	first := engine.Index(side.Layout, row, col).Mul(s.p.Parts).Add(s.part)
 	rows, cols := side.Rows.Max(row).Sub(row), s.p.Cols.Max(col).Sub(col) // that are left
 	if s.specialised() {
+		if known > 0 {
+			rows = ir.Const(known)
+		}
 		for j, down := range places.Down {
 			offset, _ := down.Mul(s.p.Parts).Constant()
-			s.b.If(ir.Truth(whole).Or(down.Lt(rows)), func() { access(j, first, int(offset)) })
+			s.b.If(down.Lt(rows), func() { access(j, first, int(offset)) })
 		}
 		return
 	}
@@ -69,7 +77,7 @@ func (s *pass) load(src *ir.Buffer, side *sideParams[ir.Word], position ir.Word)
 	for j := range loaded {
 		loaded[j] = ir.Let(s.b, make([]ir.Word, s.itemWords()))
 	}
-	s.visit(side, &it.Src, s.WholeSrc, row, col, func(j int, at ir.Word, offset int) { loaded[j].Set(src.LoadAt(at, offset)) })
+	s.visit(side, &it.Src, s.SrcRows, swap(row, it.SrcSwapped), col, func(j int, at ir.Word, offset int) { loaded[j].Set(src.LoadAt(at, offset)) })
 	var items [radix][]ir.Word
 	for j := range items {
 		items[j] = loaded[j].Get()
@@ -79,5 +87,5 @@ func (s *pass) load(src *ir.Buffer, side *sideParams[ir.Word], position ir.Word)
 
 func (s *pass) store(dst *ir.Buffer, position ir.Word, x held) {
 	row, col := s.place(s.origin.Add(position))
-	s.visit(&s.p.Dst, &s.it.Dst, s.WholeDst, row, col, func(j int, at ir.Word, offset int) { dst.StoreAt(at, offset, x.item(j)...) })
+	s.visit(&s.p.Dst, &s.it.Dst, s.DstRows, swap(row, s.it.DstSwapped), col, func(j int, at ir.Word, offset int) { dst.StoreAt(at, offset, x.item(j)...) })
 }

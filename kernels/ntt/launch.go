@@ -62,13 +62,22 @@ func (tr transform) kernel(i int, f *algebra.Field, l *launch) passKernel {
 	if tr.logN < specialiseFrom.logN || int64(l.dst.Cols()*f.Degree)<<tr.logN < int64(specialiseFrom.coefficients) {
 		return k
 	}
-	rows := 1 << tr.logN
-	if i == 0 {
-		rows >>= tr.padding
-	}
 	k.Itinerary, k.Parts = tr.passes[i].itinerary, f.Degree/tr.lanes
-	k.WholeSrc, k.WholeDst = l.src.Rows() == rows && (!k.Product || l.factor.Rows() == rows), l.dst.Rows() == 1<<tr.logN
+	it := k.Itinerary.Value()
+	if !k.Product || l.factor.Rows() == l.src.Rows() {
+		k.SrcRows = evenCut(l.src.Rows(), it.SrcMask, &it.Src)
+	}
+	k.DstRows = evenCut(l.dst.Rows(), 1<<tr.logN-1, &it.Dst)
 	return k
+}
+
+// evenCut returns rows if that is a power of two, and only a thread's own elements differ in the
+// bits of a row from there up. Otherwise it returns 0. A row has at most the bits of mask.
+func evenCut(rows int, mask uint32, at *places[uint32]) int {
+	if n := uint32(rows); n&(n-1) != 0 || mask&-n&^union(at.Down[:]) != 0 {
+		return 0
+	}
+	return rows
 }
 
 // launch launches pass i, for elements of so many parts.

@@ -21,6 +21,11 @@ type Backend struct{ Job *engine.Job }
 
 // Transform implements [ops.Transforms].
 func (g Backend) Transform(dst, src ops.Matrix, t algebra.Transform) {
+	g.transform(dst, src, t, transposition{})
+}
+
+// transform takes a transposed side only if dst and src are apart, and a transposed source only with up to maxPadding empty slots.
+func (g Backend) transform(dst, src ops.Matrix, t algebra.Transform, transposed transposition) {
 	j := g.Job
 	if src.Empty() {
 		kernels.Zero(j, dst.View)
@@ -32,7 +37,7 @@ func (g Backend) Transform(dst, src ops.Matrix, t algebra.Transform) {
 		kernels.Backend(g).BitReverse(natural.View, src.View)
 		src, t.SrcReversed = natural, false
 	}
-	tr := newTransform(j, t, dst, dst.Rows(), src.Rows())
+	tr := newTransform(j, t, dst, dst.Rows(), src.Rows(), transposed)
 	if !dst.Same(src.View) || !tr.needsRoom() {
 		tr.run(j, dst, dst, src, ops.Matrix{})
 		return
@@ -60,35 +65,26 @@ func (g Backend) Extend(dst, src ops.Matrix, from, to algebra.Domain) {
 	}
 	inverse, forward := algebra.Extension(src.Rows(), from, to)
 	coefficients := ops.Workspace(g.Job, src.Field, src.Rows(), src.Cols())
-	if dst.Rows()/src.Rows() <= maxFlippedBlowup && g.reversingSparesPass(inverse, coefficients) {
+	transposed := src.Rows() > 1<<maxTileBits && dst.Rows()>>maxPadding <= src.Rows()
+	if transposed { // which never takes more passes or exchanges than the natural order, and often fewer
 		inverse.DstReversed, forward.SrcReversed = true, true
 	}
 	for lo, hi := range engine.Pieces(dst.Cols(), coefficients.Cols()) {
 		g.Job.Scope(func() {
-			g.Transform(coefficients.Columns(0, hi-lo), src.Columns(lo, hi), inverse)
-			g.Transform(dst.Columns(lo, hi), coefficients.Columns(0, hi-lo), forward)
+			g.transform(coefficients.Columns(0, hi-lo), src.Columns(lo, hi), inverse, transposition{dst: transposed})
+			g.transform(dst.Columns(lo, hi), coefficients.Columns(0, hi-lo), forward, transposition{src: transposed})
 		})
 	}
 }
 
-// Reversed coefficients can cost an extension's second transform one more exchange. Up to this blowup, that is less than a pass of the first.
-const maxFlippedBlowup = 8
-
-// reversingSparesPass reports whether t would take fewer passes if it left dst in reversed order.
-func (g Backend) reversingSparesPass(t algebra.Transform, dst ops.Matrix) bool {
-	passes := func(reversed bool) int {
-		t.DstReversed = reversed
-		return len(planFor(shapeOf(g.Job.Target(), t, dst, dst.Rows(), dst.Rows())).passes)
-	}
-	return !t.DstReversed && dst.Rows() > 1<<maxTileBits && passes(true) < passes(false)
-}
-
 // CyclicMul implements [ops.Transforms].
 func (g Backend) CyclicMul(dst, a, b ops.Matrix, n int) {
-	domain := dst.Field.Subgroup(true)
-	inverse := newTransform(g.Job, domain.Inverse(n, false), dst, n, n)
+	domain, transposed := dst.Field.Subgroup(true), n > 1<<maxTileBits
+	inverse := newTransform(g.Job, domain.Inverse(n, false), dst, n, n, transposition{src: transposed})
 	ops.Cyclic(g.Job, dst, a, b, n,
-		func(values, coefficients ops.Matrix) { g.Transform(values, coefficients, domain.Forward(false)) },
+		func(values, coefficients ops.Matrix) {
+			g.transform(values, coefficients, domain.Forward(false), transposition{dst: transposed})
+		},
 		func(dst, x, y ops.Matrix) {
 			if dst.Field.Degree > 1 {
 				// A pass takes the coefficients of an element apart, so it cannot multiply two.
@@ -110,11 +106,11 @@ type transform struct {
 const fewTiles = 8
 
 // newTransform plans for n points, and for the field and the columns of dst.
-func newTransform(j *engine.Job, t algebra.Transform, dst ops.Matrix, n, srcRows int) transform {
+func newTransform(j *engine.Job, t algebra.Transform, dst ops.Matrix, n, srcRows int, transposed transposition) transform {
 	if n == 1 {
 		return transform{}
 	}
-	f, pl := dst.Field, planFor(shapeOf(j.Target(), t, dst, n, srcRows))
+	f, pl := dst.Field, planFor(shapeOf(j.Target(), t, dst, n, srcRows, transposed))
 	key := engine.TableKey{Name: "ntt", Words: [6]uint64{f.Modulus, uint64(t.Root), uint64(t.Shift), uint64(t.Scale), uint64(t.Ratio), pl.id}}
 	return transform{pl, j.Table(key, pl.entries, entryBytes, func(table engine.View) { pl.fillTable(j, f.Base, t, table) }), lanesOf(f, j.Target())}
 }
@@ -124,12 +120,12 @@ func lanesOf(f *algebra.Field, target ir.Target) int {
 }
 
 // shapeOf is for two points or more.
-func shapeOf(target ir.Target, t algebra.Transform, dst ops.Matrix, n, srcRows int) shape {
+func shapeOf(target ir.Target, t algebra.Transform, dst ops.Matrix, n, srcRows int, transposed transposition) shape {
 	f, logN := dst.Field, algebra.Log(n)
 	format, lanes := arith.Format(f, target), lanesOf(f, target)
 	s := shape{
 		logN: logN, padding: paddingOf(logN, srcRows),
-		srcReversed: t.SrcReversed, dstReversed: t.DstReversed,
+		srcReversed: t.SrcReversed, dstReversed: t.DstReversed, transposed: transposed,
 		hasShift: t.Shift != f.One, hasRatio: t.Ratio != f.One, stride: strideOf(f.Prime, t.Root, format.Root16),
 		scarce:       int64(dst.Cols()*f.Degree/lanes)<<logN <= int64(fewTiles*target.Multiprocessors)<<maxTileBits,
 		shortRuns:    f.Bytes() >= 8,

@@ -31,6 +31,8 @@ type itinerary[W ir.Param] struct {
 
 	// The source row of a position is (its row, reversed if Flip) >> SrcShift & SrcMask.
 	Flip, SrcShift, SrcMask W
+	// These bits of a row then change places with those a digit above.
+	SrcSwapped, DstSwapped W
 }
 
 // places are those of a thread's elements relative to its first one, in rows and in columns.

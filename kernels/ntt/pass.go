@@ -43,10 +43,11 @@ type passKernel struct {
 	Product         bool // it multiplies what it reads by a second matrix
 
 	// With these set, the kernel is specialised: it has one itinerary compiled in, for columns
-	// of a tile or more. Addresses are then immediates, and a side with all its rows needs no checks.
-	Itinerary          unique.Handle[itinerary[uint32]]
-	Parts              int
-	WholeSrc, WholeDst bool
+	// of a tile or more. Addresses are then immediates.
+	Itinerary unique.Handle[itinerary[uint32]]
+	Parts     int
+	// The rows of a side, if every thread has the same elements below that. It then needs no checks, and its zeros no arithmetic.
+	SrcRows, DstRows int
 }
 
 func (k passKernel) specialised() bool { return k.Parts > 0 }
@@ -54,7 +55,7 @@ func (k passKernel) specialised() bool { return k.Parts > 0 }
 func (k passKernel) String() string {
 	name := fmt.Sprintf("NTT pass %v, %d lanes, tile 2^%d, product %t", k.Field, k.Lanes, k.TileBits, k.Product)
 	if k.specialised() {
-		name += fmt.Sprintf(", %d parts, whole %t %t, itinerary %08x", k.Parts, k.WholeSrc, k.WholeDst, crc32.ChecksumIEEE(fmt.Append(nil, k.Itinerary.Value())))
+		name += fmt.Sprintf(", %d parts, rows %d %d, itinerary %08x", k.Parts, k.SrcRows, k.DstRows, crc32.ChecksumIEEE(fmt.Append(nil, k.Itinerary.Value())))
 	}
 	return name
 }

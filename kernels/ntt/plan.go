@@ -22,6 +22,7 @@ import (
 type shape struct {
 	logN, padding            int // slots; the first padding of them are empty
 	srcReversed, dstReversed bool
+	transposed               transposition
 	hasShift, hasRatio       bool
 	scarce                   bool // there is too little work to fill the device many times
 	shortRuns                bool // eight elements make 64 bytes, which is all that memory asks of a run
@@ -33,6 +34,11 @@ type shape struct {
 	// All that the field and the target matter for.
 	twiddleWords, slotWords int
 }
+
+// A transposition says which side has each 256 rows transposed, as 16 by 16. That side is in reversed order,
+// and is scratch between two transforms. The threads that hold its lowest digit in their registers then
+// touch memory in runs, which spares each transform an exchange.
+type transposition struct{ src, dst bool }
 
 // A step is one digit: bits slots from slot on.
 //
@@ -113,7 +119,7 @@ func newPlan(s shape) *plan {
 	}
 	pl.ratioTable = reserve(0)
 	for i, steps := range groups {
-		pl.addPass(steps, i == 0, i == len(groups)-1)
+		pl.addPass(steps, i == len(groups)-1)
 	}
 	return pl
 }

@@ -32,3 +32,34 @@ func TestShortRunsSpareAPass(t *testing.T) {
 		}
 	}
 }
+
+// cost counts the passes and the exchanges of some plans.
+func cost(shapes ...shape) (passes, exchanges int) {
+	for _, s := range shapes {
+		for _, pass := range newPlan(s).passes {
+			passes++
+			for _, phase := range pass.itinerary.Value().Phases {
+				exchanges += int(phase.Exchange)
+			}
+		}
+	}
+	return passes, exchanges
+}
+
+func TestTransposingSparesExchanges(t *testing.T) {
+	for logN := maxTileBits + 1; logN <= 30; logN++ {
+		for variant := range 8 {
+			first := shape{logN: logN, dstReversed: true, scarce: variant&1 != 0, shortRuns: variant&2 != 0, stride: 1, twiddleWords: 2, slotWords: 2}
+			for padding := range min(maxPadding, 30-logN) + 1 {
+				second := first
+				second.logN, second.padding, second.srcReversed, second.dstReversed = logN+padding, padding, true, variant&4 != 0
+				usualPasses, usual := cost(first, second)
+				writer, reader := first, second
+				writer.transposed.dst, reader.transposed.src = true, true
+				if passes, exchanges := cost(writer, reader); passes > usualPasses || passes == usualPasses && exchanges >= usual {
+					t.Errorf("%+v takes %d passes and %d exchanges, against %d and %d", reader, passes, exchanges, usualPasses, usual)
+				}
+			}
+		}
+	}
+}

@@ -15,17 +15,26 @@ import (
 type side struct {
 	shape
 	flip        bool
-	shift, rows int // drop shift bits, and keep rows bits
+	shift, rows int    // drop shift bits, and keep rows bits
+	swapped     uint32 // these bits then change places with those a digit above
 }
 
-func (s shape) destination() side { return side{shape: s, rows: s.logN} }
+// between is the side of what one pass leaves for the next.
+func (s shape) between() side { return side{shape: s, rows: s.logN} }
 
-func (s shape) source() side {
-	src := side{shape: s, flip: s.flips(), rows: s.logN - s.padding}
-	if s.srcReversed {
-		src.shift = s.padding
+// sides returns those that the pass of these steps reads and writes.
+func (s shape) sides(steps []step) (src, dst side) {
+	src, dst = s.between(), s.between()
+	if steps[0].slot == s.padding {
+		src.flip, src.rows, src.swapped = s.flips(), s.logN-s.padding, (radix-1)*kernels.Flag(s.transposed.src)
+		if s.srcReversed {
+			src.shift = s.padding
+		}
 	}
-	return src
+	if last := steps[len(steps)-1]; last.slot+last.bits == s.logN {
+		dst.swapped = (radix - 1) * kernels.Flag(s.transposed.dst)
+	}
+	return src, dst
 }
 
 // place returns row + column * 2^logN.
@@ -35,7 +44,9 @@ func (s side) place(position uint32) uint32 {
 	if s.flip {
 		row = bits.Reverse32(row) >> (32 - s.logN)
 	}
-	return row>>s.shift&(1<<s.rows-1) + col
+	row = row >> s.shift & (1<<s.rows - 1)
+	differing := (row ^ row>>registerBits) & s.swapped
+	return (row ^ differing*(radix+1)) + col
 }
 
 // split returns the row and the column.
@@ -77,10 +88,11 @@ func (s shape) active(st step) (list []int) {
 }
 
 // needs returns the bits that a tile must have, for these steps and for runs on both sides.
-func (s shape) needs(steps []step, first bool) uint32 {
-	set := s.destination().run()
-	if first {
-		set |= s.source().run()
+func (s shape) needs(steps []step) uint32 {
+	src, dst := s.sides(steps)
+	set := src.run() | dst.run()
+	if src.swapped != 0 && !src.flip && s.padding == 0 || dst.swapped != 0 {
+		set |= radix*radix - 1 // so that a pass in place writes the rows that it read
 	}
 	for _, st := range steps {
 		set |= setOf(s.active(st))
@@ -93,7 +105,7 @@ func (s shape) needs(steps []step, first bool) uint32 {
 func (pl *plan) group(most int) (groups [][]step) {
 	for rest := pl.steps; len(rest) > 0; {
 		n := min(most, len(rest))
-		for bits.OnesCount32(pl.needs(rest[:n], len(groups) == 0)) > pl.tileBits {
+		for bits.OnesCount32(pl.needs(rest[:n])) > pl.tileBits {
 			n--
 		}
 		groups, rest = append(groups, rest[:n]), rest[n:]
@@ -152,8 +164,8 @@ func (s shape) origin(at stop, j int) int {
 }
 
 // stops lists a layout for each step, and one before or after if those would not touch memory in runs.
-func (pl *plan) stops(steps []step, tile uint32, src side) []stop {
-	dst := pl.destination()
+func (pl *plan) stops(steps []step, tile uint32) []stop {
+	src, dst := pl.sides(steps)
 	var stops []stop
 	for i := range steps {
 		// A thread's registers must share their block, so they cannot differ in its bits.
@@ -174,12 +186,12 @@ func (pl *plan) stops(steps []step, tile uint32, src side) []stop {
 }
 
 // tile returns the bits of a pass's tile: what it needs, and then the nearest in memory.
-func (pl *plan) tile(steps []step, first bool) uint32 {
-	tile, size := pl.needs(steps, first), pl.tileBits
+func (pl *plan) tile(steps []step) uint32 {
+	tile, size := pl.needs(steps), pl.tileBits
 	if bits.OnesCount32(tile) <= minTileBits && pl.logN > size {
 		size = minTileBits // smaller workgroups wait less at barriers
 	}
-	for _, bit := range pl.destination().ordered(pl.destination().positions()) {
+	for _, bit := range pl.between().ordered(pl.between().positions()) {
 		if bits.OnesCount32(tile) < size {
 			tile |= 1 << bit
 		}
@@ -215,16 +227,14 @@ func (s shape) stepPhase(st *step) phaseParams[uint32] {
 	return phase
 }
 
-func (pl *plan) addPass(steps []step, first, last bool) {
-	src, dst := pl.destination(), pl.destination()
-	if first {
-		src = pl.source()
-	}
-	tile := pl.tile(steps, first)
-	stops, tileBits := pl.stops(steps, tile, src), bits.OnesCount32(tile)
+func (pl *plan) addPass(steps []step, last bool) {
+	src, dst := pl.sides(steps)
+	tile := pl.tile(steps)
+	stops, tileBits := pl.stops(steps, tile), bits.OnesCount32(tile)
 	p := itinerary[uint32]{
 		Routes: uint32(len(pl.routes)), LogN: uint32(pl.logN), TileBits: uint32(max(pl.logN-tileBits, 0)),
 		Flip: kernels.Flag(src.flip), SrcShift: uint32(src.shift), SrcMask: 1<<src.rows - 1,
+		SrcSwapped: src.swapped, DstSwapped: dst.swapped,
 		// Tiles that run together should be neighbours on the side that has the shorter runs.
 		ReverseTiles: kernels.Flag(src.flip && !pl.dstReversed),
 	}

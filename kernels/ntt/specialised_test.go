@@ -26,13 +26,15 @@ func TestSpecialisedPasses(t *testing.T) {
 			checkExtension[field.Element, field.Element](t, d, r, logN)
 			checkExtension[field.KoalaBear, field.KoalaBear](t, d, r, logN)
 		}
-		checkExtension[field.KoalaBear, field.KoalaBear](t, d, r, 17) // with reversed coefficients, which spare a pass
+		checkExtension[field.KoalaBear, field.KoalaBear](t, d, r, 17) // whose last pass has three steps
 		checkExtension[field.E3, field.Element](t, d, r, 13)
 		checkExtension[field.KoalaBearE6, field.KoalaBear](t, d, r, 13)
 		checkExtension[field.BabyBearE4, field.BabyBear](t, d, r, 14)
 		checkInverse[field.Element](t, d, r)
-		checkProduct[field.Element](t, d, r)
-		checkProduct[field.BabyBear](t, d, r)
+		for _, lengths := range [][2]int{{3001, 2500}, {4096, 4096}, {1 << 13, 1 << 10}, {1<<14 + 1, 64}, {1<<15 + 3, 1}} {
+			checkProduct[field.Element](t, d, r, lengths[0], lengths[1])
+		}
+		checkProduct[field.BabyBear](t, d, r, 3001, 2048)
 	})
 }
 
@@ -57,9 +59,8 @@ func checkInverse[F field.Base](t *testing.T, d *device.Device, r *rand.Rand) {
 }
 
 // checkProduct reads and writes columns that are shorter than the transforms.
-func checkProduct[F field.Base](t *testing.T, d *device.Device, r *rand.Rand) {
+func checkProduct[F field.Base](t *testing.T, d *device.Device, r *rand.Rand, m, n int) {
 	t.Helper()
-	const m, n = 3001, 2500
 	a, b := dt.Random[F](r, m), dt.Random[F](r, n)
 	want := make([]F, m+n-1)
 	for i, x := range a {
@@ -69,5 +70,5 @@ func checkProduct[F field.Base](t *testing.T, d *device.Device, r *rand.Rand) {
 	}
 	dst := dt.Blank[F](t, d, m+n-1, 1)
 	dt.Must(t, poly.Mul(dst.Buffer, dt.Frame(t, d, m, a).Buffer, dt.Frame(t, d, n, b).Buffer))
-	dst.Holds(t, "the product", want)
+	dst.Holds(t, fmt.Sprintf("the product of %d by %d", m, n), want)
 }

@@ -47,7 +47,7 @@ const (
 	// A staged transfer moves chunks, so that the host fills or empties one while
 	// others are on the bus. The last chunk's trip cannot be hidden.
 	chunkBytes     = 8 << 20
-	chunksInFlight = 4
+	chunksInFlight = 6
 	// copyGrain is the number of bytes worth a goroutine.
 	copyGrain = 512 << 10
 	// rowRun is the number of columns in a ByRows chunk that cannot hold whole ones.

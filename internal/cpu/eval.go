@@ -74,8 +74,7 @@ func (c Polynomials) evaluate(dst, src ops.Matrix, points algebra.Vector, sharin
 			for task := firstTask; task < end; task++ {
 				part, firstCol := task/groups, task%groups*together
 				point, lo := part/p.perColumn*sharing, min(part%p.perColumn*p.length, p.rows)
-				zs, cols := points, min(together, src.Cols()-firstCol)
-				zs.Words = f.Slice(points.Words, point, min(point+sharing, points.Len()))
+				zs, cols := points.Slice(point, min(point+sharing, points.Len())), min(together, src.Cols()-firstCol)
 				values := room[:cols*zs.Len()]
 				for i := range values {
 					values[i] = f.Of.Lift(0)
